@@ -1,0 +1,1 @@
+"""Exact numbers in, integer matrices and enclosures inside, proved digits out."""

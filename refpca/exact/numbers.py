@@ -1,0 +1,180 @@
+"""Reads numbers exactly. Nothing passes through `float`."""
+
+import re
+import reprlib
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from math import lcm
+from numbers import Rational
+from typing import Any
+
+from refpca.errors import CellError, InputError
+from refpca.exact.interval import magnitude, power_of_two
+
+MAX_EXPONENT = 100_000
+MAX_CELL_LENGTH = 100_000
+_MAX_BINARY_EXPONENT = MAX_EXPONENT * 10 // 3
+
+MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "?", ".", "-"})
+MISSING_VALUE = "the value is missing; fill it in or leave the row out"
+
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eEdD]([+-]?[0-9]+))?")
+_FRACTION = re.compile(r"([+-]?[0-9]+) ?/ ?([0-9]+)")
+_HEXADECIMAL = re.compile(r"([+-]?)0x(?=\.?[0-9a-f])([0-9a-f]*)(?:\.([0-9a-f]*))?p([+-]?[0-9]+)")
+_PLAIN_COLUMN = re.compile(r"(?:-?[0-9]{1,200}(?:\.[0-9]{1,200})?\n)*+")
+_NOT_FINITE = frozenset({"inf", "infinity"})
+
+# Significand bits, exponent of the smallest normal number, exponent of the overflow threshold.
+FLOAT_TYPES = {"float32": (24, -126, 128), "float64": (53, -1022, 1024)}
+
+
+def _tidy(text: str) -> str:
+    return text.strip().replace("\N{MINUS SIGN}", "-").lower()
+
+
+def looks_numeric(text: str) -> bool:
+    """Whether the text is spelled as a number, even one too large to accept."""
+    text = _tidy(text)
+    return any(form.fullmatch(text) for form in (_DECIMAL, _FRACTION, _HEXADECIMAL))
+
+
+def is_missing(value: object) -> bool:
+    if isinstance(value, str):
+        return value.strip().lower() in MISSING_WORDS
+    if isinstance(value, Decimal):
+        return value.is_nan()
+    return value is None or type(value).__name__ in ("NAType", "NaN") or bool(value != value)
+
+
+def _exponent(text: str | None, limit: int) -> int:
+    digits = (text or "").lstrip("+-").lstrip("0") or "0"
+    if len(digits) > 9 or int(digits) > limit:
+        raise InputError(f"the exponent is beyond the limit of ±{limit:,}; rescale the column")
+    return -int(digits) if text and text[0] == "-" else int(digits)
+
+
+def _parse(original: str) -> tuple[int, int]:
+    if len(original) > MAX_CELL_LENGTH:
+        raise InputError(f"the cell is longer than {MAX_CELL_LENGTH:,} characters; shorten it")
+    text = _tidy(original)
+    # Decimal, unlike int, reads any number of digits whatever the interpreter's limit is.
+    if match := _DECIMAL.fullmatch(text):
+        _exponent(match[1], MAX_EXPONENT)
+        return Decimal(text.replace("d", "e")).as_integer_ratio()
+    if match := _FRACTION.fullmatch(text):
+        top, bottom = int(Decimal(match[1])), int(Decimal(match[2]))
+        if not bottom:
+            raise InputError(f"{reprlib.repr(original)} divides by zero; correct it")
+        return top, bottom
+    if match := _HEXADECIMAL.fullmatch(text):
+        fraction = match[3] or ""
+        exponent = _exponent(match[4], _MAX_BINARY_EXPONENT) - 4 * len(fraction)
+        return _dyadic(int(match[1] + match[2] + fraction, 16), exponent)
+    raise _not_a_number(original)
+
+
+def _dyadic(mantissa: int, exponent: int) -> tuple[int, int]:
+    return (mantissa << exponent, 1) if exponent >= 0 else (mantissa, 1 << -exponent)
+
+
+def _not_a_number(value: object) -> InputError:
+    if not hasattr(value, "shape") or not value.shape:
+        if is_missing(value):
+            return InputError(MISSING_VALUE)
+        if isinstance(value, str | float | Decimal) or hasattr(value, "_mpf_"):
+            if _tidy(str(value)).lstrip("+-") in _NOT_FINITE:
+                return InputError("the value is infinite; give a finite number")
+    return InputError(
+        f"{reprlib.repr(value)} is not a finite real number; write one such as 12.5, 1e-3 or 2/3"
+    )
+
+
+def ratio(value: Any) -> tuple[int, int]:
+    """The exact value as a numerator and a positive denominator.
+
+    >>> ratio("0.1"), ratio(0.5), ratio("2/3")
+    ((1, 10), (1, 2), (2, 3))
+    """
+    if isinstance(value, str):
+        return _parse(value)
+    if isinstance(value, Rational):
+        return int(value.numerator), int(value.denominator)
+    if isinstance(value, Decimal) and value.is_finite():
+        _exponent(str(value.adjusted()), MAX_EXPONENT)
+    # A SymPy constant such as pi has no stored `_mpf_`, only a rounded one made on request.
+    elif hasattr(value, "_mpf_") and type(value).__name__ in ("mpf", "Float"):
+        negative, mantissa, exponent, size = value._mpf_
+        if mantissa or not exponent:
+            _exponent(str(exponent + size), _MAX_BINARY_EXPONENT)
+            return _dyadic(-int(mantissa) if negative else int(mantissa), int(exponent))
+    elif type(value).__name__ in ("bool", "bool_"):
+        return int(value), 1
+    try:
+        top, bottom = value.as_integer_ratio()
+    except (AttributeError, ValueError, OverflowError):
+        raise _not_a_number(value) from None
+    return int(top), int(bottom)
+
+
+def exact(value: object, place: str) -> Fraction:
+    """One number as a Fraction; `place` names it in an error."""
+    try:
+        return Fraction(*ratio(value))
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def as_stored(value: Fraction, dtype: str) -> Fraction:
+    """The nearest number of a binary floating-point type, rounded once, half to even."""
+    precision, lowest, overflow = FLOAT_TYPES[dtype]
+    exponent = magnitude(value)
+    exponent -= abs(value) < power_of_two(exponent)
+    spacing = power_of_two(max(exponent, lowest) - precision + 1)
+    stored = round(value / spacing) * spacing
+    if abs(stored) >= 1 << overflow:
+        raise InputError(f"the value overflows {dtype}; leave out --dtype to read it exactly")
+    return stored
+
+
+def integer_column(cells: Sequence[Any], dtype: str | None = None) -> tuple[list[int], int]:
+    """Numerators over one denominator. A CellError gives the position in `cells` as its row."""
+    kinds = set(map(type, cells))
+    if dtype is None and kinds == {int}:
+        return list(cells), 1
+    if dtype is None and kinds == {str} and (plain := _plain_decimals(cells)):
+        return plain
+    ratios: list[tuple[int, int]] = []
+    try:
+        if kinds == {float} and dtype != "float32" and abs(sum(map(abs, cells))) < float("inf"):
+            ratios = list(map(float.as_integer_ratio, cells))
+        elif kinds <= {Fraction, int} and dtype is None:
+            ratios = [cell.as_integer_ratio() for cell in cells]
+            # A Fraction made from NumPy integers keeps them, and they would overflow.
+            ratios = [(int(top), int(bottom)) for top, bottom in ratios]
+        else:
+            for cell in cells:
+                pair = ratio(cell)
+                ratios.append(
+                    as_stored(Fraction(*pair), dtype).as_integer_ratio() if dtype else pair
+                )
+    except InputError as error:
+        raise CellError(str(error), len(ratios)) from None
+    bottoms = {bottom for _, bottom in ratios}
+    denominator = lcm(*bottoms)
+    factors = {bottom: denominator // bottom for bottom in bottoms}
+    return [top * factors[bottom] for top, bottom in ratios], denominator
+
+
+def _plain_decimals(cells: Sequence[str]) -> tuple[list[int], int] | None:
+    """The common case, such as -12.50, handled a column at a time for speed."""
+    text = "\n".join(cells) + "\n"
+    if text.count("\n") != len(cells) or not _PLAIN_COLUMN.fullmatch(text):
+        return None
+    numerators = list(map(int, text.replace(".", "").split()))
+    places = [len(cell.partition(".")[2]) for cell in cells]
+    most = max(places)
+    if min(places) < most:
+        powers = [10 ** (most - count) for count in range(most + 1)]
+        numerators = [x * powers[count] for x, count in zip(numerators, places, strict=True)]
+    return numerators, 10**most

@@ -1,0 +1,127 @@
+"""The exact product of two integer matrices: the one hot loop, and trusted code.
+
+Packing is sound because it is ordinary integer arithmetic. A row (b_0, b_1, ...) becomes
+the integer sum of b_j 2^(sj). That map is linear, so a combination of packed rows is the
+packed combination. The slot width s exceeds every entry of the product by a sign bit, so
+adding 2^(s-1) to each slot leaves digits in [0, 2^s), and digits in a base are unique.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+from operator import mul, sub
+from struct import Struct
+
+from refpca.extras import accelerator
+from refpca.progress import track
+
+Matrix = list[list[int]]
+Rows = Sequence[Sequence[int]]
+
+# Crossovers, from timings. They choose among exact methods, so they cannot change a result.
+_PACK_FROM_SIDE = 10
+_PACK_UP_TO_BITS = 330
+_FLINT_FROM_SIDE = 12
+_FLINT_FROM_WORK = 1 << 21
+
+
+def product(left: Rows, right: Rows) -> Matrix:
+    """Multiply exactly. `right` needs at least one row.
+
+    >>> product([[1, 2], [3, -4]], [[5], [6]])
+    [[17], [-9]]
+    """
+    inner, width = len(right), len(right[0])
+    if any(len(row) != inner for row in left) or any(len(row) != width for row in right):
+        raise ValueError("the shapes of the factors do not match")
+    side = min(len(left), width)
+    if side < _PACK_FROM_SIDE:
+        return _by_dot_products(left, right)
+    left_bits, right_bits = length(left), length(right)
+    work = len(left) * inner * width * (left_bits + right_bits)
+    if min(side, inner) >= _FLINT_FROM_SIDE and work >= _FLINT_FROM_WORK:
+        flint = accelerator("flint")
+        if flint:
+            result = flint.fmpz_mat(_lists(left)) * flint.fmpz_mat(_lists(right))
+            return _cut(list(map(int, result.entries())), width)
+    if min(left_bits, right_bits) > _PACK_UP_TO_BITS:
+        return _by_dot_products(left, right)
+    slot_bytes = (left_bits + right_bits + inner.bit_length()) // 8 + 1
+    if (left_bits - 1) // 30 > (right_bits - 1) // 30:  # packing pays most on the longer entries
+        return transpose(_by_packing(transpose(right), transpose(left), slot_bytes))
+    return _by_packing(left, right, slot_bytes)
+
+
+def _by_dot_products(left: Rows, right: Rows) -> Matrix:
+    columns = list(zip(*right, strict=True))
+    return [[sum(map(mul, row, column)) for column in columns] for row in _tracked(left)]
+
+
+def _by_packing(left: Rows, right: Rows, slot_bytes: int) -> Matrix:
+    packing = Packing(slot_bytes, len(right[0]))
+    packed = list(map(packing.pack, right))
+    return [packing.unpack(sum(map(mul, row, packed))) for row in _tracked(left)]
+
+
+class Packing:
+    """Rows of `width` signed integers as single integers, the first entry in the lowest place."""
+
+    def __init__(self, slot_bytes: int, width: int) -> None:
+        self.slot_bytes = slot_bytes
+        self._slots = Struct(f"{slot_bytes}s" * width)
+        self._half = 1 << (8 * slot_bytes - 1)
+        self._bias = int.from_bytes(self._half.to_bytes(slot_bytes) * width)
+
+    def pack(self, row: Sequence[int]) -> int:
+        size, half = self.slot_bytes, self._half
+        slots = [(entry + half).to_bytes(size) for entry in reversed(row)]
+        return int.from_bytes(b"".join(slots)) - self._bias
+
+    def unpack(self, packed: int) -> list[int]:
+        slots = self._slots.unpack((packed + self._bias).to_bytes(self._slots.size))
+        return list(map(sub, map(int.from_bytes, reversed(slots)), repeat(self._half)))
+
+
+def _tracked(rows: Rows) -> Iterable[Sequence[int]]:
+    return rows if len(rows) < 32 else track(rows, "multiplying")
+
+
+def _lists(rows: Rows) -> Matrix:
+    return [row if isinstance(row, list) else list(row) for row in rows]
+
+
+def _cut(entries: list[int], width: int) -> Matrix:
+    return [entries[at : at + width] for at in range(0, len(entries), width)]
+
+
+def transpose(rows: Rows) -> Matrix:
+    return list(map(list, zip(*rows, strict=True)))
+
+
+def dot(left: Sequence[int], right: Sequence[int]) -> int:
+    total: int = sum(map(mul, left, right))
+    return total
+
+
+def largest(rows: Rows) -> int:
+    """The largest absolute value of an entry."""
+    return max(map(abs, chain.from_iterable(rows)), default=0)
+
+
+def length(rows: Rows) -> int:
+    """The number of bits in the longest entry."""
+    return max(map(int.bit_length, chain.from_iterable(rows)), default=0)
+
+
+def largest_row_sum(rows: Rows) -> int:
+    """The largest sum of absolute values in a row."""
+    return max((sum(map(abs, row)) for row in rows), default=0)
+
+
+def shifted(rows: Matrix, bits: int) -> Matrix:
+    """Multiply by 2^bits, rounding down."""
+    if bits == 0:
+        return rows
+    if bits > 0:
+        return [[entry << bits for entry in row] for row in rows]
+    drop = -bits
+    return [[entry >> drop for entry in row] for row in rows]
