@@ -1,0 +1,1 @@
+"""Tables in, documents out. Nothing here knows what a principal component is."""
