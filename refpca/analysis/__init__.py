@@ -1,0 +1,1 @@
+"""Principal component analysis and its relatives, on the certified spectrum."""

@@ -1,0 +1,187 @@
+"""From moments and options to the exact matrix whose spectrum is the PCA."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import gcd, lcm
+from operator import mul
+from typing import Any
+
+from refpca.errors import InputError
+from refpca.exact.moments import Moments, Rows, Sums, check_side
+from refpca.exact.numbers import exact
+from refpca.exact.product import Matrix, dot, transpose
+from refpca.exact.proved import brief
+from refpca.exact.table import Data, Table, whole_table
+from refpca.files.document import listing
+from refpca.spectrum.matrices import Gram, Pencil, SymmetricMatrix
+
+Scale = bool | Iterable[Any]
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """The matrix to diagonalise, and how rows are centred and scaled before projection."""
+
+    matrix: SymmetricMatrix
+    variables: tuple[str, ...]
+    variances: Sequence[Fraction]
+    """Of the columns, before scaling."""
+    squared_scales: Sequence[Fraction] | None
+    mean: Sequence[Fraction] | None = None
+    divisor: Fraction | None = None
+    n_observations: int | None = None
+    whitens: bool = True
+    """Whether the eigenvalues are the variances of the scores."""
+
+    @property
+    def trace(self) -> Fraction:
+        if self.squared_scales is None:
+            return sum(self.variances, Fraction(0))
+        pairs = zip(self.variances, self.squared_scales, strict=True)
+        return sum((variance / square for variance, square in pairs), Fraction(0))
+
+
+def variable_names(names: Sequence[str] | None, width: int) -> tuple[str, ...]:
+    return tuple(names or (f"x{j + 1}" for j in range(width)))
+
+
+def rational_matrix(core: Matrix, unit: Fraction) -> Pencil:
+    """unit * core, in lowest terms."""
+    content = gcd(*(gcd(*row) for row in core)) or 1
+    if content > 1:
+        core = [[entry // content for entry in row] for row in core]
+    return Pencil(core, [unit * content] * len(core))
+
+
+def squared_scales(
+    scale: Scale, variances: Sequence[Fraction], names: Sequence[str]
+) -> list[Fraction] | None:
+    if isinstance(scale, str) or not isinstance(scale, Iterable):
+        if scale not in (True, False, None):
+            raise InputError("scale must be True, False, or one positive number per column")
+        if not scale:
+            return None
+        if flat := [name for name, v in zip(names, variances, strict=True) if v <= 0]:
+            raise InputError(
+                f"cannot scale {listing(flat)} to unit variance: "
+                f"{'the variance is negative' if min(variances) < 0 else 'constant column'}; "
+                "leave it out (--exclude), or do not scale"
+            )
+        return list(variances)
+    scales = [exact(value, f"scale[{j}]") for j, value in enumerate(scale)]
+    if len(scales) != len(names):
+        raise InputError(f"{len(scales)} scales for {len(names)} columns; give one per column")
+    if bad := [name for name, value in zip(names, scales, strict=True) if value <= 0]:
+        raise InputError(f"the scale of {listing(bad)} is not positive; give a positive one")
+    return [value * value for value in scales]
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """The exact matrix with entries unit * core[i][j] / (denominators[i] * denominators[j])."""
+
+    core: Matrix
+    denominators: Sequence[int]
+    unit: Fraction
+
+    @classmethod
+    def of(cls, sums: Sums, center: bool, divisor: Fraction) -> "Scatter":
+        """(sum w x x' - (sum w x)(sum w x)' / sum w) / divisor. Exact, so nothing cancels."""
+        unit = 1 / (divisor * sums.weight_denominator)
+        if not center:
+            return cls(sums.second, sums.denominators, unit)
+        core = [
+            [sums.weight * entry - a * b for entry, b in zip(row, sums.first, strict=True)]
+            for row, a in zip(sums.second, sums.first, strict=True)
+        ]
+        return cls(core, sums.denominators, unit / sums.weight)
+
+    def diagonal(self) -> list[Fraction]:
+        return [self.unit * self.core[j][j] / q**2 for j, q in enumerate(self.denominators)]
+
+    def scaled(self, squares: Sequence[Fraction] | None) -> Pencil:
+        if squares is not None:
+            pairs = zip(self.denominators, squares, strict=True)
+            return Pencil(self.core, [self.unit / (q * q * square) for q, square in pairs])
+        common = lcm(*self.denominators)
+        factors = [common // q for q in self.denominators]
+        core = [
+            [factor * entry for entry in map(mul, row, factors)]
+            for row, factor in zip(self.core, factors, strict=True)
+        ]
+        return rational_matrix(core, self.unit / common**2)
+
+
+def divisor_of(moments: Moments, ddof: object) -> Fraction:
+    lost = Fraction(not moments.weighted) if ddof is None else exact(ddof, "ddof")
+    if moments.total_weight <= lost:
+        counted = "total weight" if moments.weighted else "number of rows"
+        raise InputError(
+            f"the divisor is not positive: the {counted} is {brief(moments.total_weight)} and "
+            f"ddof is {brief(lost)}; give more rows or a smaller ddof (--ddof)"
+        )
+    return moments.total_weight - lost
+
+
+def covariance_of(moments: Moments, scale: Scale, center: bool, divisor: Fraction) -> Covariance:
+    names = variable_names(moments.variables, moments.width)
+    mean = moments.mean if center or not moments.total_weight else [Fraction(0)] * moments.width
+    matrix: SymmetricMatrix
+    if isinstance(moments.held, Sums):
+        scatter = Scatter.of(moments.held, center, divisor)
+        variances = scatter.diagonal()
+        squares = squared_scales(scale, variances, names)
+        matrix = scatter.scaled(squares)
+    else:
+        table, masses, unit = _centred(moments.held, mean, divisor)
+        pairs = zip(table.columns, table.denominators, strict=True)
+        variances = [unit * Fraction(dot(list(map(mul, x, masses)), x), q * q) for x, q in pairs]
+        squares = squared_scales(scale, variances, names)
+        matrix = gram_matrix(table, [unit * mass for mass in masses], squares)
+    return Covariance(matrix, names, variances, squares, mean, divisor, moments.n_observations)
+
+
+def _centred(
+    rows: Rows, mean: Sequence[Fraction], divisor: Fraction
+) -> tuple[Table, list[int], Fraction]:
+    """The centred rows that carry weight, and their weights over the divisor, in a unit."""
+    (masses,), (bottom,) = rows.weights.columns, rows.weights.denominators
+    carrying = [i for i, mass in enumerate(masses) if mass]
+    table = rows.table.take_rows(carrying).minus(mean)
+    return table, [masses[i] for i in carrying], 1 / (divisor * bottom)
+
+
+def gram_matrix(
+    table: Table, row_weights: Sequence[Fraction], squares: Sequence[Fraction] | None
+) -> Gram:
+    if squares is None:
+        data = table.enclosure()
+        return Gram(data.rows, row_weights, [data.unit**2] * table.width)
+    weights = [1 / (q * q * s) for q, s in zip(table.denominators, squares, strict=True)]
+    return Gram(transpose(table.columns), row_weights, weights)
+
+
+def symmetric_entries(matrix: Data, symmetrize: bool) -> tuple[Matrix, Fraction]:
+    """A user's matrix as integers and a unit, checked to be square and exactly symmetric."""
+    table = whole_table(matrix)
+    if table.height != table.width:
+        raise InputError(
+            f"the matrix has {table.height} rows and {table.width} columns; give a square one"
+        )
+    check_side(table.width)
+    entries = table.enclosure()
+    rows, columns = entries.rows, transpose(entries.rows)
+    if rows == columns:
+        return rows, entries.unit
+    pairs = list(zip(rows, columns, strict=True))
+    if symmetrize:
+        return [[a + b for a, b in zip(*pair, strict=True)] for pair in pairs], entries.unit / 2
+    size, i, j = max(
+        (abs(rows[i][j] - rows[j][i]), i, j) for j in range(table.width) for i in range(j)
+    )
+    raise InputError(
+        f"the matrix is not symmetric: entries ({i}, {j}) and ({j}, {i}), counting from 0, "
+        f"differ by {brief(size * entries.unit)}; pass symmetrize=True (--symmetrize) to use "
+        "the mean of the matrix and its transpose"
+    )

@@ -1,0 +1,308 @@
+"""Every number of a PCA, enclosed and rounded. `result` hands them out in each form."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate
+from typing import TypeVar
+
+from refpca.analysis import retention
+from refpca.analysis.covariance import Covariance
+from refpca.analysis.options import Precision
+from refpca.errors import InputError
+from refpca.exact.enclosure import Enclosure, spread
+from refpca.exact.interval import Interval, sign
+from refpca.exact.proved import Proved
+from refpca.exact.rounding import (
+    Unsettled,
+    bits_for,
+    decade,
+    round_correctly,
+    round_exact,
+    round_places,
+    round_rows,
+    round_significant,
+    settle,
+)
+from refpca.exact.table import Table
+from refpca.spectrum.eigensystem import Eigensystem, Guesser
+
+Answer = TypeVar("Answer")
+Vector = tuple[Proved, ...]
+Grid = tuple[Iterable[Proved], ...]
+
+
+def round_root(square: Fraction, digits: int) -> Proved:
+    """The square root of a rational, correctly rounded."""
+    interval = Interval.point(square).sqrt(bits_for(digits))
+    return round_correctly(interval, digits, lambda t: sign(square - t * t))
+
+
+def flipped(grid: Grid, height: int) -> Grid:
+    """The transpose, which has `height` rows even if the grid is empty."""
+    return tuple(zip(*grid, strict=True)) if grid else ((),) * height
+
+
+class Eigenpairs:
+    """The first `count` eigenvalues and eigenvectors of a system, to a precision."""
+
+    def __init__(self, system: Eigensystem, precision: Precision, count: int) -> None:
+        self.system, self.precision, self.count = system, precision, count
+        self.digits = digits = precision.digits
+        self._finest: tuple[int, Enclosure] | None = None
+        self.eigenvalues = tuple(system.rounded(i, digits) for i in range(count))
+        self.multiplicities = tuple(len(system.equal_range(i)) for i in range(count))
+        self.rank = system.rank
+        self.vectors = self.settle_rows("the components", self.axes, [digits] * count)
+
+    def settle(self, subject: str, attempt: Callable[[int], Answer], extra_bits: int = 0) -> Answer:
+        bits = self.precision.bits + extra_bits
+        return settle(attempt, bits, self.precision.max_bits, f"the rounding of {subject}")
+
+    def settle_rows(
+        self,
+        subject: str,
+        enclose: Callable[[int], Enclosure],
+        places: Sequence[int],
+        extra_bits: int = 0,
+    ) -> Grid:
+        """Round row i of an enclosed matrix to places[i] decimal places."""
+        if not places:
+            return ()
+        return self.settle(subject, lambda bits: round_rows(enclose(bits), places), extra_bits)
+
+    def axes(self, bits: int) -> Enclosure:
+        """The eigenvectors, as rows."""
+        finest = self._finest
+        if finest is None or finest[0] < bits:
+            finest = self._finest = bits, self.system.vectors(self.count, bits)
+        return finest[1]
+
+    @cached_property
+    def root_places(self) -> list[int]:
+        """Decimal places that give each eigenvalue's root its digits; a zero follows the first."""
+        decades = [
+            self.system.root_decade(i) if value.mantissa else None
+            for i, value in enumerate(self.eigenvalues)
+        ]
+        first = decades[0] or 0 if decades else 0
+        return [self.digits - 1 - (first if own is None else own) for own in decades]
+
+    @property
+    def root_range_bits(self) -> int:
+        """What a product with the vectors usually costs in precision."""
+        places = self.root_places or [0]
+        return (max(places) - min(places)) * 10 // 3 + 2 * self.system.size.bit_length() + 8
+
+
+class Quantities(Eigenpairs):
+    def __init__(
+        self,
+        covariance: Covariance,
+        precision: Precision,
+        rule: retention.Rule,
+        guesser: Guesser | None = None,
+        notices: Iterable[str] = (),
+    ) -> None:
+        self.covariance, self.trace = covariance, covariance.trace
+        size = len(covariance.variables)
+        rule.check(size)
+        system = Eigensystem(
+            covariance.matrix, precision.bits, precision.max_bits, guesser, rule.count
+        )
+        self.system = system
+        self.indefinite = system.compare(size - 1, Fraction(0)) < 0
+        self.has_shares = bool(self.trace) and not self.indefinite
+        self.kaiser = retention.kaiser(system, self.trace)
+        self.broken_stick = None if self.indefinite else retention.broken_stick(system, self.trace)
+        super().__init__(system, precision, self._count(rule))
+        self.notices = (*notices, *self._notices())
+        digits, kept = self.digits, range(self.count)
+        self.shares = self.singular_values = None
+        if self.has_shares:
+            self.shares = tuple(system.rounded(i, digits, 1 / self.trace) for i in kept)
+        if divisor := covariance.divisor:
+            self.singular_values = tuple(system.rounded_root(i, digits, divisor) for i in kept)
+
+    def _count(self, rule: retention.Rule) -> int:
+        if rule.count is not None:
+            return rule.count
+        if rule.share is not None:
+            return self.count_reaching(rule.share)
+        if rule.name == "kaiser":
+            return self.kaiser
+        if rule.name == "broken-stick":
+            self._need_definite("the broken-stick rule")
+            return self.broken_stick or 0
+        return min(self.covariance.n_observations or self.system.size, self.system.size)
+
+    def _need_definite(self, subject: str) -> None:
+        if self.indefinite:
+            raise InputError(
+                f"{subject} is undefined, as the matrix has a negative eigenvalue; "
+                "keep a count of components, or repair the matrix"
+            )
+
+    def count_reaching(self, share: Fraction) -> int:
+        self._need_definite("a share of the variance")
+        return retention.reaching(self.system, self.trace, share)
+
+    def _notices(self) -> Iterator[str]:
+        if self.indefinite:
+            yield (
+                "the matrix has a negative eigenvalue, so it is not a covariance matrix; "
+                "shares of the variance are undefined"
+            )
+        if self.count and (tie := self.system.equal_range(self.count - 1)).stop > self.count:
+            wide_default = self.count == self.covariance.n_observations and self.count > self.rank
+            if not wide_default:
+                yield (
+                    f"keeping {self.count} cuts through a repeated eigenvalue (components "
+                    f"{tie.start + 1} to {tie.stop}); which of its axes are kept is a convention"
+                )
+
+    @cached_property
+    def mean(self) -> Vector | None:
+        mean = self.covariance.mean
+        return None if mean is None else tuple(round_exact(value, self.digits) for value in mean)
+
+    @cached_property
+    def scale(self) -> Vector | None:
+        squares = self.covariance.squared_scales
+        return None if squares is None else tuple(round_root(s, self.digits) for s in squares)
+
+    @cached_property
+    def standard_deviations(self) -> Vector:
+        self._need_positive("a standard deviation", allow_zero=True)
+        return tuple(self.system.rounded_root(i, self.digits) for i in range(self.count))
+
+    def _shares(self, indices: Iterable[int], bits: int) -> Iterator[Interval]:
+        return (self.system.value(i, bits).times(1 / self.trace) for i in indices)
+
+    @cached_property
+    def cumulative(self) -> Vector | None:
+        def attempt(bits: int) -> Vector:
+            sums = accumulate(self._shares(range(self.count), bits))
+            return tuple(round_places(total, self.digits) for total in sums)
+
+        return self.settle("the cumulative shares", attempt) if self.has_shares else None
+
+    @cached_property
+    def relative_error(self) -> Proved | None:
+        def attempt(bits: int) -> Proved:
+            if self.count >= self.rank:
+                return round_exact(Fraction(0), self.digits)
+            # From the kept eigenvalues, since the others may be known only roughly.
+            kept = sum(self._shares(range(self.count), bits), Interval.point(0))
+            lost = Interval.point(1) + kept.times(-1)
+            if lost.low <= 0:
+                raise Unsettled(bits)
+            return round_significant(lost.sqrt(bits), self.digits)
+
+        return self.settle("the relative error", attempt) if self.has_shares else None
+
+    def _need_positive(self, subject: str, allow_zero: bool = False) -> None:
+        for i, value in enumerate(self.eigenvalues):
+            if value.mantissa < 0 or (value.mantissa == 0 and not allow_zero):
+                raise InputError(
+                    f"{subject} is undefined for component {i + 1}, whose eigenvalue is "
+                    f"{'negative' if value.mantissa else '0'}; keep at most {i} (keep, --keep)"
+                )
+
+    @cached_property
+    def factor_pattern(self) -> Grid:
+        self._need_positive("the factor pattern", allow_zero=True)
+
+        def enclose(bits: int) -> Enclosure:
+            return self.axes(bits).scale_rows(self.system.roots(self.count, bits), bits)
+
+        rows = self.settle_rows(
+            "the factor pattern", enclose, self.root_places, self.root_range_bits
+        )
+        return flipped(rows, self.system.size)
+
+    def _scales(self, bits: int, power: int) -> list[Interval]:
+        squares = self.covariance.squared_scales or [Fraction(1)] * self.system.size
+        return [Interval.point(square**power).sqrt(bits) for square in squares]
+
+    def _centred(self, table: Table) -> Table:
+        return table if self.covariance.mean is None else table.minus(self.covariance.mean)
+
+    def _scores(self, table: Table, whiten: bool, bits: int) -> Enclosure:
+        """A row per component."""
+        pairs = zip(self._scales(bits, -1), table.denominators, strict=True)
+        factors = [scale.times(Fraction(1, bottom)) for scale, bottom in pairs]
+        axes = self.axes(bits).scale_columns(factors, bits)
+        if whiten:
+            axes = axes.scale_rows(self._whitening(bits, inverse=False), bits)
+        axes = axes.trimmed(bits + spread([factor.high for factor in factors]))
+        return axes @ Enclosure(table.columns)
+
+    def check_whitening(self) -> None:
+        if not self.covariance.whitens:
+            raise InputError("pair-weighted eigenvalues are not variances; do not whiten")
+        self._need_positive("whitening")
+
+    def _whitening(self, bits: int, inverse: bool) -> list[Interval]:
+        self.check_whitening()
+        roots = self.system.roots(self.count, bits)
+        return roots if inverse else [root.reciprocal() for root in roots]
+
+    def transform(self, table: Table, whiten: bool) -> Grid:
+        centred = self._centred(table)
+        rows = self.settle_rows(
+            "the scores",
+            lambda bits: self._scores(centred, whiten, bits),
+            [self.digits - 1] * self.count if whiten else self.root_places,
+            self.root_range_bits + 16,
+        )
+        return flipped(rows, table.height)
+
+    @cached_property
+    def _column_places(self) -> list[int]:
+        """Decimal places that give each column's deviation its digits, or a constant its own."""
+        mean = self.covariance.mean or [Fraction(0)] * self.system.size
+        return [
+            self.digits - 1 - (decade(variance) // 2 if variance else decade(centre or Fraction(1)))
+            for variance, centre in zip(self.covariance.variances, mean, strict=True)
+        ]
+
+    def _in_data_space(
+        self, subject: str, scores: Callable[[int], Enclosure], start: Table, subtract: bool
+    ) -> Grid:
+        """start plus or minus the rows that the scores (a row per component) stand for."""
+
+        def enclose(bits: int) -> Enclosure:
+            if not self.count:
+                return start.enclosure().T
+            axes = self.axes(bits).scale_columns(self._scales(bits, 1), bits)
+            change = axes.trimmed(bits + 8).T @ scores(bits)
+            return start.enclosure().T + (-change if subtract else change)
+
+        columns = self.settle_rows(subject, enclose, self._column_places, self.root_range_bits + 16)
+        return flipped(columns, start.height)
+
+    def _means(self, height: int) -> Table:
+        mean = self.covariance.mean or [Fraction(0)] * self.system.size
+        return Table([[m.numerator] * height for m in mean], [m.denominator for m in mean])
+
+    def inverse_transform(self, scores: Table | int, whiten: bool) -> Grid:
+        """With no component kept there are no scores, only a number of rows."""
+
+        def enclose(bits: int) -> Enclosure:
+            assert isinstance(scores, Table)
+            given = scores.enclosure().T
+            return given.scale_rows(self._whitening(bits, inverse=True), bits) if whiten else given
+
+        height = scores if isinstance(scores, int) else scores.height
+        return self._in_data_space("the rows", enclose, self._means(height), subtract=False)
+
+    def project(self, table: Table, residual: bool) -> Grid:
+        """The rows' nearest points on the fitted manifold, or what those leave over."""
+        centred = self._centred(table)
+        return self._in_data_space(
+            "the residuals" if residual else "the reconstruction",
+            lambda bits: self._scores(centred, False, bits),
+            centred if residual else self._means(table.height),
+            subtract=residual,
+        )

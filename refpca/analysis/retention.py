@@ -1,0 +1,71 @@
+"""How many components each rule keeps. Every comparison is exact."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Integral
+
+from refpca.errors import InputError
+from refpca.exact.numbers import exact
+from refpca.formulas import broken_stick_lengths, kaiser_threshold
+from refpca.spectrum.eigensystem import Eigensystem
+
+Keep = int | str | None
+
+
+def kaiser(system: Eigensystem, trace: Fraction) -> int:
+    """The number of eigenvalues strictly above their mean."""
+    mean = kaiser_threshold(trace, system.size)
+    return next(k for k in range(system.size) if system.compare(k, mean) <= 0)
+
+
+def broken_stick(system: Eigensystem, trace: Fraction) -> int:
+    """The number of leading shares strictly above the pieces of a randomly broken stick."""
+    lengths = broken_stick_lengths(system.size)
+    return next(k for k, length in enumerate(lengths) if system.compare(k, length * trace) <= 0)
+
+
+def reaching(system: Eigensystem, trace: Fraction, share: Fraction) -> int:
+    """The fewest components whose shares add up to at least `share`."""
+    if share == 1:
+        return system.rank
+
+    def is_enough(count: int) -> bool:
+        return system.compare_leading_sum(count, share * trace, trace) >= 0
+
+    return bisect_left(range(system.rank), True, key=is_enough)
+
+
+def checked_share(share: Fraction) -> Fraction:
+    if not 0 < share <= 1:
+        raise InputError("a share of the variance must be above 0 and at most 100%")
+    return share
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A `keep` option, understood: a count, a share, or the name of a rule."""
+
+    count: int | None = None
+    share: Fraction | None = None
+    name: str | None = None
+
+    @classmethod
+    def parse(cls, keep: object) -> "Rule":
+        if keep is None:
+            return cls()
+        if isinstance(keep, Integral) and not isinstance(keep, bool) and int(keep) >= 0:
+            return cls(count=int(keep))
+        if isinstance(keep, str):
+            text = keep.strip().lower().replace("_", "-")
+            if text in ("kaiser", "broken-stick"):
+                return cls(name=text)
+            if text.endswith("%"):
+                return cls(share=checked_share(exact(text[:-1], "keep") / 100))
+            if text.isascii() and text.isdigit() and len(text) < 10:
+                return cls(count=int(text))
+        raise InputError('keep must be a count, a share such as "90%", "kaiser" or "broken-stick"')
+
+    def check(self, size: int) -> None:
+        if self.count is not None and self.count > size:
+            raise InputError(f"keep is more than the {size} components that exist; lower it")

@@ -1,0 +1,102 @@
+"""What all results share: the same proved numbers as mpf, enclosures, Decimals or text."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import FrozenInstanceError
+from decimal import Decimal
+from typing import Any, Generic, Protocol, TypeVar
+
+from refpca.exact.proved import Proved, decimal_text, mpf_converter
+from refpca.files.document import Block
+from refpca.files.render import html_lines, text_lines
+from refpca.files.serialise import json_lines
+
+FORMAT_VERSION = 1
+
+
+class HasDigits(Protocol):
+    digits: int
+
+
+Number = TypeVar("Number")
+Source = TypeVar("Source", bound=HasDigits)
+Form = Callable[[int], Callable[[Proved], Number]]
+"""Given the digits, the conversion of one number."""
+
+as_mpf = mpf_converter
+
+
+def as_bounds(_: int) -> Callable[[Proved], Any]:
+    return Proved.bounds
+
+
+def as_decimal(_: int) -> Callable[[Proved], Decimal]:
+    return Proved.decimal
+
+
+def as_text(digits: int) -> Callable[[Proved], str]:
+    return lambda number: decimal_text(number.decimal(), digits)
+
+
+class View(Generic[Source, Number]):
+    """A frozen window on proved numbers, which it hands out in one form."""
+
+    _source: Source
+    _form: Form[Number]
+
+    def __init__(self, source: Source, form: Form[Number]) -> None:
+        vars(self).update(_source=source, _form=form)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError("a result cannot be changed")
+
+    def __delattr__(self, name: str) -> None:
+        raise FrozenInstanceError("a result cannot be changed")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_source": self._source, "_form": self._form}
+
+    @property
+    def digits(self) -> int:
+        return self._source.digits
+
+    def _vector(self, numbers: Iterable[Proved]) -> tuple[Number, ...]:
+        return tuple(map(self._form(self.digits), numbers))
+
+    def _optional(self, numbers: Iterable[Proved] | None) -> tuple[Number, ...] | None:
+        return None if numbers is None else self._vector(numbers)
+
+    def _grid(self, rows: Iterable[Iterable[Proved]]) -> tuple[tuple[Number, ...], ...]:
+        convert = self._form(self.digits)
+        return tuple(tuple(map(convert, row)) for row in rows)
+
+
+class Printable(ABC):
+    """A result that prints as tables and as JSON. Results are equal if they print alike."""
+
+    @abstractmethod
+    def blocks(self) -> Iterator[Block]:
+        """The result as a document."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain data, with each real number a string of its digits."""
+
+    def to_json(self) -> str:
+        return "\n".join(json_lines(self.to_dict()))
+
+    def __repr__(self) -> str:
+        return "\n".join(text_lines(self.blocks()))
+
+    def _repr_html_(self) -> str:
+        return "\n".join(html_lines(self.blocks()))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self.to_json() == other.to_json()
+
+    def __hash__(self) -> int:
+        return hash(self.to_json())
+
+
+def numbered(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{i + 1}" for i in range(count)]

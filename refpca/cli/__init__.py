@@ -1,0 +1,1 @@
+"""The `refpca` command: a thin module per subcommand."""

@@ -1,0 +1,133 @@
+"""The options and steps that every command shares for reading tables."""
+
+import csv
+import signal
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from functools import reduce
+from operator import add
+
+from refpca.cli.outputs import notify
+from refpca.errors import InputError
+from refpca.exact.moments import Moments, check_side, merged
+from refpca.exact.numbers import FLOAT_TYPES
+from refpca.exact.table import Table
+from refpca.files.delimited import SPACES
+from refpca.files.document import listing
+from refpca.files.options import ReadOptions
+from refpca.files.reader import Part, Summary, TableFile
+
+_DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
+
+
+def comma_list(text: str) -> list[str]:
+    """Items between commas; one that holds a comma goes in double quotes."""
+    return [item.strip() for row in csv.reader(text.splitlines()) for item in row]
+
+
+def count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 19):
+        raise ArgumentTypeError(f"{text[:30]!r} is not a whole number of a usable size")
+    return int(text)
+
+
+def _delimiter(text: str) -> str:
+    delimiter = _DELIMITER_WORDS.get(text, text)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise ArgumentTypeError("give one character, or tab or space")
+    return delimiter
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    option = parser.add_argument_group("reading the table").add_argument
+    for name, verb in (("--columns", "use only"), ("--exclude", "leave out")):
+        option(
+            name,
+            type=comma_list,
+            action="extend",
+            default=[],
+            metavar="A,B",
+            help=f"{verb} these columns: names, numbers from 1, or runs FIRST:LAST",
+        )
+    option("--labels", metavar="COLUMN", help="the column of row labels")
+    option("--transpose", action="store_true", help="variables are in rows")
+    option("--dtype", choices=FLOAT_TYPES, help="first round each cell to this binary type")
+    option("--sheet", help="a spreadsheet's sheet, by name or number (default: the first)")
+    option("--encoding", default="utf-8", help="of a text file (default: utf-8)")
+    option("--delimiter", type=_delimiter, help="one character, or tab or space")
+    option("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
+    option("--comment", metavar="PREFIX", help="skip lines that start so; '' for none")
+    option("--header-rows", type=count, metavar="N", help="0 for none; the first holds the names")
+    option("--skip-lines", type=count, default=0, metavar="N", help="ignore the first N lines")
+    option("--skip-footer", type=count, default=0, metavar="N", help="ignore the last N rows")
+    option("--keep-totals", action="store_true", help="accept a row that looks like totals")
+
+
+def read_options(arguments: Namespace, **overrides: object) -> ReadOptions:
+    given = {**vars(arguments), **overrides}
+    given.update(columns=tuple(given["columns"]), exclude=tuple(given["exclude"]))
+    return ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions) if f.name in given})
+
+
+class Input:
+    """One or more files with the same columns, as one table."""
+
+    def __init__(self, paths: Sequence[str], options: ReadOptions, jobs: int = 1) -> None:
+        self.files = [TableFile(path, options) for path in paths]
+        first = self.files[0]
+        self.variables = first.variables
+        for file in self.files:
+            if file.variables != first.variables:
+                raise InputError(
+                    f"{file.name} has the columns {listing(file.variables)}, but {first.name} has "
+                    f"{listing(first.variables)}; choose the same ones with --columns"
+                )
+        self._jobs = jobs
+
+    def moments(self) -> Moments:
+        """One pass over the rows, in bounded memory, which also reports how they were read."""
+        return merged(map(self._moments, self.files))
+
+    def _moments(self, file: TableFile) -> Moments:
+        summary = reduce(add, _summaries(file, self._jobs))
+        moments = file.checked_moments(summary)
+        for notice in file.notices(summary):
+            notify(notice)
+        return moments
+
+    def parts(self) -> Iterator[Part]:
+        return (part for file in self.files for part in file.parts())
+
+    def whole(self) -> Part:
+        """Every row at once, for the analyses that need them so."""
+        self.moments()
+        parts = list(self.parts())
+        weights = [part.weights for part in parts if part.weights]
+        labels: list[str] = []
+        gaps: list[tuple[int, int]] = []
+        for part in parts:
+            start = len(labels)
+            gaps += [(start + i, j) for i, j in part.gaps]
+            labels += part.labels or [str(start + i + 1) for i in range(part.table.height)]
+        table = Table.stack([part.table for part in parts])
+        check_side(min(table.height, table.width))
+        groups = [group for part in parts for group in part.groups or ()]
+        return Part(table, Table.stack(weights) if weights else None, labels, groups or None, gaps)
+
+
+def _summaries(file: TableFile, jobs: int) -> Iterator[Summary]:
+    if jobs <= 1:
+        yield from map(file.converter.summarise, file.batches())
+        return
+    from concurrent.futures import Future, ProcessPoolExecutor
+
+    waiting: deque[Future[Summary]] = deque()
+    # Workers ignore Ctrl-C and are shut down from here, so that none prints a traceback.
+    with ProcessPoolExecutor(jobs, None, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        for batch in file.batches():
+            waiting.append(pool.submit(file.converter.summarise, batch))
+            if len(waiting) > 2 * jobs:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)

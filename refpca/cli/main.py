@@ -1,0 +1,82 @@
+"""Finds the subcommand, runs it, and turns every outcome into an exit status."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from refpca import __version__, progress
+from refpca.errors import InputError, Undecided
+
+# A command's module is imported only when it runs, which keeps start-up short.
+COMMANDS = {
+    "fit": "certified PCA of a table or of a covariance matrix",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see '{self.prog} --help'")
+
+
+def _overview() -> Parser:
+    parser = Parser(
+        prog="refpca",
+        description="Principal component analysis in which every printed digit is proved.",
+        epilog="Exit status: 0 fine, 1 a check failed or a claim was refuted, 2 bad input, "
+        "3 undecided.",
+    )
+    parser.add_argument("--version", action="version", version=f"refpca {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=Parser)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _bar(items: Iterable[Any], label: str) -> Iterable[Any]:
+    from tqdm import tqdm
+
+    return tqdm(items, desc=label, delay=0.25, leave=False, unit="")
+
+
+def _run(arguments: Sequence[str]) -> int:
+    if not arguments or arguments[0] not in COMMANDS:
+        _overview().parse_args(arguments)
+    name, *rest = arguments
+    command = import_module(f"refpca.cli.{name}")
+    parser = Parser(prog=f"refpca {name}", description=command.__doc__)
+    command.add_arguments(parser)
+    status: int = command.run(parser.parse_args(rest)) or 0
+    sys.stdout.flush()
+    return status
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    token = progress.watcher.set(_bar if sys.stderr.isatty() else None)
+    try:
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except InputError as error:
+        print(f"refpca: error: {error}", file=sys.stderr)
+        return 2
+    except Undecided as error:
+        print(f"refpca: undecided: {error}", file=sys.stderr)
+        return 3
+    except MemoryError:
+        print("refpca: error: out of memory; use fewer digits or columns", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        # Python flushes standard output again as it exits, which must not fail a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 141
+        print(f"refpca: error: {error}", file=sys.stderr)
+        return 2
+    finally:
+        progress.watcher.reset(token)
