@@ -1,0 +1,126 @@
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+from decimal import Decimal
+
+import pytest
+
+COMMAND = [sys.executable, "-m", "refpca"]
+
+
+def test_usarrests_matches_the_values_that_r_prints(cli, examples):
+    """From the saved output of R's own example for prcomp."""
+    run = cli("fit", examples / "usarrests.csv", "--scale", "--digits", 50, "--format", "json")
+    answer = json.loads(run.out)
+    deviations = [str(round(Decimal(value).sqrt(), 7)) for value in answer["eigenvalues"]]
+    assert deviations == ["1.5748783", "0.9948694", "0.5971291", "0.4164494"]
+    first = [str(round(Decimal(x), 7)) for x in answer["components"][0]]
+    assert first == ["0.5358995", "0.5831836", "0.2781909", "0.5434321"]
+    assert "row labels: State" in run.err
+
+
+def test_text_fits_a_terminal_and_names_the_rules(cli, examples):
+    text = cli("fit", examples / "iris.csv", "--scores").out
+    assert max(map(len, text.splitlines())) <= 80
+    assert all(word in text for word in ("Kaiser", "broken stick", "90%", "Scores"))
+
+
+def test_scores_in_csv_and_json_agree(cli, examples):
+    options = ["fit", examples / "usarrests.csv", "--whiten", "--keep", 2, "--format"]
+    rows = list(csv.reader(io.StringIO(cli(*options, "csv").out)))
+    answer = json.loads(cli(*options, "json").out)
+    assert rows[0] == ["row", "PC1", "PC2"]
+    assert rows[1:] == [
+        [a, *b] for a, b in zip(answer["row_labels"], answer["scores"], strict=True)
+    ]
+    assert sum(float(row[1]) ** 2 for row in rows[1:]) == pytest.approx(49)
+
+
+def test_covariance_weights_and_dtype(cli, write):
+    def values(content, *options):
+        return json.loads(cli("fit", write(content), "--format", "json", *options).out)[
+            "eigenvalues"
+        ]
+
+    assert values(",a,b\na,2,1\nb,1,2\n", "--covariance", "--digits", 2) == ["3.0", "1.0"]
+    assert values("x,w\n0,3\n4,1\n", "--weights", "w", "--digits", 2) == ["3.0"]
+    options = "--no-center", "--ddof", 0, "--digits", 12
+    assert values("x\n0.1\n", *options) == ["0.0100000000000"]
+    assert values("x\n0.1\n", *options, "--dtype", "float32") == ["0.0100000002980"]
+
+
+def test_labels_stay_text(cli, write):
+    path = write("=1+1,<b>|x,\\input{y}_%\x1b[2J\n1,2,4\n3,1,1\n2,7,5\n")
+    assert "'=1+1" in cli("fit", path, "--format", "csv").out
+    assert "&lt;b&gt;\\|x" in cli("fit", path, "--format", "markdown").out
+    assert "\\textbackslash{}input\\{y\\}\\_\\%" in cli("fit", path, "--format", "latex").out
+    run = cli("fit", path)
+    assert "\x1b" not in run.out + run.err
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        (["--digits", 10**9], 2, "digits must"),
+        (["--digits", "many"], 2, "--digits"),
+        (["--columns", "z"], 2, "choose from a, b"),
+        (["--whiten"], 2, "component 2"),
+        (["--covariance"], 2, "square"),
+        (["--max-bits", 64], 3, "stayed open"),
+    ],
+)
+def test_a_refusal_leaves_the_output_alone(options, status, message, cli, write):
+    output = write("earlier", "out.txt")
+    run = cli("fit", write("a,b\n1,2\n2,4\n4,8\n"), "-o", output, *options)
+    assert (run.status, run.out, output.read_text()) == (status, "", "earlier")
+    assert message in run.err
+    assert len(list(output.parent.iterdir())) == 2
+
+
+def test_a_closed_pipe_leaves_no_traceback(examples):
+    arguments = [*COMMAND, "fit", examples / "iris.csv", "--scores", "--digits", "500"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert b"Error" not in process.stderr.read()
+        assert process.wait() == 141
+
+
+def test_a_plain_run_imports_nothing_heavy(examples):
+    script = (
+        "import sys; from refpca.cli.main import main; main(sys.argv[1:]);"
+        "sys.exit(str({'numpy', 'flint', 'sympy', 'mpmath', 'tqdm'} & set(sys.modules)))"
+    )
+    arguments = [sys.executable, "-c", script, "fit", examples / "usarrests.csv"]
+    assert subprocess.run(arguments, capture_output=True, text=True).stderr.endswith("set()\n")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_long_work_shows_a_bar_on_a_terminal_and_ctrl_c_is_quiet(write):
+    import pty
+    import signal
+    import termios
+
+    from tables import random_rows
+
+    path = write("\n".join(",".join(map(str, row)) for row in random_rows(200, 150)))
+    reader, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    arguments = [*COMMAND, "fit", path, "--digits", "3000"]
+    environment = {**os.environ, "REFPCA_FAST": "0"}
+    with subprocess.Popen(
+        arguments,
+        stdout=subprocess.DEVNULL,
+        stderr=terminal,
+        env=environment,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        os.close(terminal)
+        seen = b""
+        while b"%|" not in seen:
+            seen += os.read(reader, 4096)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+    os.close(reader)

@@ -1,0 +1,272 @@
+"""Files as people save them give the clean result, or a message that names the cause."""
+
+import gzip
+import io
+import json
+import sys
+import zipfile
+from decimal import Decimal
+from fractions import Fraction as F
+
+import numpy
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import refpca
+from refpca.exact.numbers import as_stored, ratio
+
+ROWS = [["1.5", "20", "-3"], ["2.25", "1210", "4"], ["0.5", "35", "7"], ["4", "12", "0.125"]]
+CLEAN = list(refpca.pca(ROWS, 12).text.eigenvalues)
+
+
+def table(separator=",", header=("a", "b", "c"), labels=None, spell=str, end="\n"):
+    rows = [[spell(cell) for cell in row] for row in ROWS]
+    if labels:
+        rows = [[label, *row] for label, row in zip(labels, rows, strict=True)]
+    return "".join(separator.join(row) + end for row in ([header] if header else []) + rows)
+
+
+def comma(cell):
+    return cell.replace(".", ",")
+
+
+SAME = {
+    "plain": table(),
+    "semicolons": table(";"),
+    "tabs": table("\t"),
+    "spaces": table("   "),
+    "padded": table(" , "),
+    "decimal commas": table(";", spell=comma),
+    "decimal commas and spaces": table(" ", spell=comma),
+    "quoted decimal commas": table(spell=lambda cell: f'"{comma(cell)}"'),
+    "thousands": table(";").replace("1210", "1,210"),
+    "thousands with points": table(";", spell=comma).replace("1210", "1.210"),
+    "thousands with spaces": table().replace("1210", "1\u00a0210"),
+    "bom and crlf": "\ufeff" + table(end="\r\n"),
+    "old mac": table(end="\r"),
+    "no header": table(header=None),
+    "trailing delimiter": "a,b,c\n" + table(header=None, end=",\n"),
+    "pandas labels": table(header=("", "a", "b", "c"), labels="0123"),
+    "pandas defaults": table(header=("", "0", "1", "2"), labels="0123"),
+    "R labels": table(" ", labels=['"7"', '"9"', '"11"', '"12"']),
+    "labels with spaces": table(
+        "  ", ("town", "a", "b", "c"), ["New York", "Rio", "San Remo", "Ur"]
+    ),
+    "labels with commas": table(header=("t", "a", "b", "c"), labels=['"x, 1"', "y", "z", "w"]),
+    "title": "Survey of 2020\n\n" + table(),
+    "padded title": "Survey,,\n,,\n" + table() + ",,\n",
+    "comments": "# made today, in town, twice\n" + table().replace("0.5", "# half way\n0.5"),
+    "savetxt header": "# " + table(" "),
+    "exponents": table().replace("1.5", "0.15D+01").replace("2.25", "225e-2"),
+    "fractions and hex": table().replace("1.5", "3/2").replace("0.125", "0x1p-3"),
+    "unicode minus": table().replace("-", "\u2212"),
+}
+
+
+def fit(cli, path, *options):
+    run = cli("fit", path, "--digits", 12, "--format", "json", *options)
+    assert run.status == 0, run.err
+    return json.loads(run.out), run.err
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_variants_give_the_clean_result(name, cli, write):
+    assert fit(cli, write(SAME[name]))[0]["eigenvalues"] == CLEAN
+
+
+def spreadsheet():
+    buffer, main = io.BytesIO(), "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    link = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    package = "http://schemas.openxmlformats.org/package/2006/relationships"
+    rows = "".join("<row>" + "".join(f"<c><v>{x}</v></c>" for x in row) + "</row>" for row in ROWS)
+    with zipfile.ZipFile(buffer, "w") as book:
+        book.writestr(
+            "_rels/.rels",
+            f'<Relationships xmlns="{package}"><Relationship Id="a" Type="{link}/officeDocument" Target="xl/workbook.xml"/></Relationships>',
+        )
+        book.writestr(
+            "xl/workbook.xml",
+            f'<workbook xmlns="{main}" xmlns:r="{link}"><sheets><sheet name="Data" sheetId="1" r:id="a"/></sheets></workbook>',
+        )
+        book.writestr(
+            "xl/_rels/workbook.xml.rels",
+            f'<Relationships xmlns="{package}"><Relationship Id="a" Type="{link}/worksheet" Target="worksheets/s.xml"/></Relationships>',
+        )
+        book.writestr(
+            "xl/worksheets/s.xml",
+            f'<worksheet xmlns="{main}"><sheetData>{rows}</sheetData></worksheet>',
+        )
+    return buffer.getvalue()
+
+
+def saved(array):
+    buffer = io.BytesIO()
+    numpy.save(buffer, array)
+    return buffer.getvalue()
+
+
+NUMBERS = [[float(cell) for cell in row] for row in ROWS]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("t.csv.gz", gzip.compress(table().encode()), []),
+        ("t.npy", saved(numpy.array(NUMBERS)), []),
+        ("t.npy", saved(numpy.array(NUMBERS, dtype=numpy.longdouble).T), ["--transpose"]),
+        ("t.json", json.dumps(NUMBERS), []),
+        ("t.json", json.dumps([dict(zip("abc", row, strict=True)) for row in NUMBERS]), []),
+        ("t.json", json.dumps(dict(zip("123", zip(*NUMBERS, strict=True), strict=True))), []),
+        ("t.xlsx", spreadsheet(), ["--sheet", "Data"]),
+        ("t.csv", table().encode("utf-16"), ["--encoding", "utf-16"]),
+        ("t.csv", "\n".join(map(",".join, zip("abc", *ROWS, strict=True))), ["--transpose"]),
+        ("t.csv", table().replace("\n", "\nkg,m,s\n", 1), ["--header-rows", 2]),
+        ("t.csv", table() + "Source: a survey\n", ["--skip-footer", 1]),
+        ("t.csv", table(header=("i", "a", "b", "c"), labels="5678"), ["--labels", "i"]),
+        ("t.csv", table(header=("i", "a", "b", "c"), labels="5678"), ["--columns", "a:c"]),
+        ("t.csv", table(header=("i", "a", "b", "c"), labels="5678"), ["--exclude", "1"]),
+        ("t.csv", table() + "NA,1,2\n", ["--missing", "drop"]),
+        ("t.csv", table() + "#9,1,2\n", ["--comment", "#"]),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 10 else "",
+)
+def test_kinds_of_file_and_options(name, content, options, cli, write):
+    assert fit(cli, write(content, name), *options)[0]["eigenvalues"] == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (table().replace("35", "3S"), "line 4, column 2 (b): '3S' is not"),
+        (table().replace("35", ""), "--missing drop"),
+        (table().replace("1.5", "1.5.1"), "line 2, column 1 (a)"),
+        ("a,b\n1,2\n3,x\n", "line 3, column 2 (b)"),
+        (table().replace(",7", ""), "line 4, column 3 (c): the row has 2 cells"),
+        (table().replace(",7", ",7,8"), "line 4: the row has 4 cells"),
+        (table().replace("0.5", '"0.5'), "line 4: a quote is not closed"),
+        (table().replace("0.5", "1e999999999"), "exponent"),
+        (table().replace("0.5", "1" * 200_000), "longer than"),
+        (table().replace("\n", "\nkg,m,s\n", 1), "row of units"),
+        (table(header=("t", "a", "b", "c"), labels=["x", "y", "z", "Total"]), "totals row"),
+        ("a,b\n1,2\n3,5\n2,9\n4,4\n8,1\n18,21\n", "totals row"),
+        ("a;b\n1,234;5\n2,500;7\n", "could be 1234 or 1.234"),
+        ("a;b\n1.234;5\n2.500;7\n", "could be 1.234 or 1234"),
+        ("a;b\n1.5;5\n2.5;7\n3,5;1\n", "decimal mark"),
+        ("x\n1,5\n2,25\n7,5\n", "decimal commas"),
+        ("a,b\n5%,1\n7%,3\n", "'5%' is not"),
+        ("t,1990,2000\nx,1.5,2\ny,3,1\nz,4,4\n", "could be column names or data"),
+        (table() + "#9,1,2\n", "shape of data"),
+        (table().encode("utf-16"), "--encoding utf-16"),
+        ("a,b\n", "no rows of numbers"),
+        ("", "no rows of numbers"),
+    ],
+    ids=lambda value: str(value)[-25:],
+)
+def test_trouble_is_named(content, message, cli, write):
+    run = cli("fit", write(content))
+    assert (run.status, run.out) == (2, "")
+    assert message in run.err
+    assert run.err.count("\n") == 1
+    assert "table.csv" in run.err
+
+
+def test_pickled_arrays_are_never_loaded(cli, write):
+    run = cli("fit", write(saved(numpy.array([[F(1)], [F(2)]])), "t.npy"))
+    assert run.status == 2
+    assert "not a table of real numbers" in run.err
+
+
+def test_the_reading_is_reported(cli, write):
+    rows = "".join(f"r{i},{i},{i * i},k\n" for i in range(1, 7))
+    answer, notices = fit(cli, write(b"name,n,caf\xe9,kind\n" + rows.encode()))
+    assert answer["variables"] == ["n", "caf\\xe9"]
+    for words in (
+        "6 rows, 2 columns",
+        "row labels: name",
+        "as text: kind",
+        "running index",
+        "latin-1",
+    ):
+        assert words in notices
+
+
+def test_a_bad_cell_far_down_is_found(cli, write):
+    rows = [f"{i % 7},{i % 11}" for i in range(60_000)]
+    rows[55_000] = "3,x"
+    assert "line 55002, column 2 (b)" in cli("fit", write("a,b\n" + "\n".join(rows))).err
+
+
+def test_files_jobs_and_standard_input_agree(cli, write, monkeypatch):
+    rows = [f"{i % 7}.{i % 13},{i * i % 11}\n" for i in range(60_000)]
+    whole = write("a,b\n" + "".join(rows))
+    halves = [
+        write("a,b\n" + "".join(part), f"{k}.csv") for k, part in enumerate((rows[:5], rows[5:]))
+    ]
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(whole.read_bytes())))
+    outputs = {cli("fit", *a).out for a in ([whole], halves, [whole, "--jobs", 2], ["-"])}
+    assert len(outputs) == 1
+    assert "60,000 observations" in outputs.pop()
+
+
+PIECES = [*'0159,,;;\t  \n\n\n.-e"#/x%', "NA", "1.5", "2,5", "Total", "\r", "\0", "é", "1e400"]
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
+    st.sampled_from(
+        [
+            [],
+            [],
+            ["--transpose"],
+            ["--header-rows", 1],
+            ["--missing", "drop"],
+            ["--decimal", ","],
+            ["--scores"],
+        ]
+    ),
+)
+def test_no_text_crashes_the_reader(cli, write, text, options):
+    run = cli("fit", write(text), "--digits", 3, *options)
+    assert run.status == 0 or (run.status, run.out) == (2, "")
+
+
+def test_every_kind_of_number_is_exact():
+    import mpmath
+    import sympy
+
+    tenth = F(1, 10)
+    for value, true in [
+        ("0.1", tenth),
+        (Decimal("0.1"), tenth),
+        (sympy.Rational(1, 10), tenth),
+        (0.1, F(3602879701896397, 2**55)),
+        (mpmath.mpf(0.1), F(0.1)),
+        (sympy.Float(0.1), F(0.1)),
+        (numpy.float32(0.1), F(13421773, 2**27)),
+        (numpy.uint64(2**64 - 1), 2**64 - 1),
+        (numpy.True_, 1),
+        ("1" + "0" * 5000, 10**5000),
+    ]:
+        assert F(*ratio(value)) == true
+    for value in (
+        sympy.pi,
+        sympy.sqrt(2),
+        mpmath.pi,
+        mpmath.inf,
+        mpmath.nan,
+        1j,
+        "1_0",
+        Decimal("nan"),
+        [1],
+    ):
+        with pytest.raises(refpca.InputError):
+            ratio(value)
+
+
+@given(st.fractions(-(10**30), 10**30), st.integers(-330, 0))
+def test_dtype_rounds_as_the_hardware_does(value, exponent):
+    value *= F(10) ** exponent
+    assert as_stored(value, "float64") == F(float(value))
+    assert as_stored(F(float(value)), "float32") == F(float(numpy.float32(float(value))))

@@ -1,0 +1,265 @@
+"""The trusted code must be right on its own, and must reject wrong evidence."""
+
+import itertools
+import random
+from fractions import Fraction as F
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tables import orthogonal, times, with_spectrum
+
+from refpca.analysis.covariance import rational_matrix, symmetric_entries
+from refpca.exact import rounding
+from refpca.exact.enclosure import Enclosure
+from refpca.exact.interval import Interval
+from refpca.exact.product import product
+from refpca.spectrum import canonical
+from refpca.spectrum.certify import Rejected, Spectrum, certify, certify_roots
+from refpca.spectrum.matrices import Pencil
+from refpca.spectrum.trial import Trial
+
+BITS = 100
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 1), (3, 40, 2), (13, 1, 12), (14, 16, 15), (40, 40, 40)])
+@pytest.mark.parametrize("bits", [(0, 5), (1, 1), (60, 59), (200, 20), (20, 200), (400, 400)])
+def test_product_equals_the_definition(shape, bits, back_end):
+    n, k, m = shape
+    pick = random.Random(0)
+    for draw in (lambda b: pick.randint(1 - 2**b, 2**b - 1), lambda b: 2**b - 1):
+        left = [[draw(bits[0]) * (-1) ** i for _ in range(k)] for i in range(n)]
+        right = [[draw(bits[1]) for _ in range(m)] for _ in range(k)]
+        assert product(left, right) == times(left, right)
+
+
+@pytest.mark.parametrize("bits", range(1, 18))
+def test_packing_survives_the_extreme_entries(bits, monkeypatch):
+    monkeypatch.setenv("REFPCA_FAST", "0")
+    top = 2**bits - 1
+    left, right = [[top] * 15, [-top] * 15] * 5, [[255, -255] * 5] * 15
+    assert product(left, right) == times(left, right)
+
+
+def test_product_rejects_mismatched_shapes():
+    with pytest.raises(ValueError, match="shapes"):
+        product([[1, 2, 3]], [[1], [2]])
+
+
+def symmetric(values):
+    return rational_matrix(*symmetric_entries(with_spectrum(values), False))
+
+
+def fixed(rows):
+    return [[round(x * 2**BITS) for x in row] for row in rows]
+
+
+def spectrum(values, vectors, accuracy=90):
+    return certify(Trial(symmetric(values), BITS, vectors, BITS), accuracy)
+
+
+def test_true_vectors_are_accepted():
+    clusters = spectrum([5, 2, 2, -1], fixed(orthogonal(4))).clusters
+    assert [cluster.indices for cluster in clusters] == [
+        range(1),
+        range(1, 3),
+        range(1, 3),
+        range(3, 4),
+    ]
+    for cluster, value in zip(clusters, [5, 2, 2, -1], strict=True):
+        assert (
+            cluster.interval.low
+            <= value
+            <= cluster.interval.high
+            < cluster.interval.low + F(1, 2**85)
+        )
+
+
+def test_wrong_vectors_are_rejected():
+    good = fixed(orthogonal(4))
+    perturbed = [[good[0][0] + 2**30, *good[0][1:]], *good[1:]]
+    for values, vectors, reason in [
+        ([5, 3, 2, 1], perturbed, "residual"),
+        ([5, 3, 2, 1], [good[0], good[0], *good[2:]], "orthonormal"),
+        ([5, 5, 2, 1], [good[0], good[0], *good[2:]], "orthonormal"),
+        ([5, 3, 2, 1], good[:3], "one vector per"),
+        ([5, 3, 2, 1], [[0] * 4, *good[1:]], "orthonormal"),
+        ([5, 3, 2, 1], [[2 * x for x in good[0]], *good[1:]], "orthonormal"),
+    ]:
+        with pytest.raises(Rejected, match=reason):
+            spectrum(values, vectors)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_whatever_is_accepted_is_true(seed):
+    """Sloppy vectors and a blurred matrix may widen the bounds, but never break them."""
+    pick, accepted = random.Random(seed), 0
+    for _ in range(150):
+        size = pick.randint(1, 4)
+        values = sorted(
+            (
+                pick.randint(-3, 3) + F(pick.randint(0, 1), 2 ** pick.randint(1, 30))
+                for _ in range(size)
+            ),
+            reverse=True,
+        )
+        true, noise = orthogonal(size), 2 ** pick.randint(60, 98)
+        stretch = [1 + F(pick.randint(-noise, noise), 2**BITS) * pick.randint(0, 1) for _ in true]
+        noise >>= pick.choice((0, 0, 20))
+        vectors = [
+            [round(x * s * 2**BITS) + pick.randint(-noise, noise) for x in row]
+            for row, s in zip(true, stretch, strict=True)
+        ]
+        try:
+            found = certify(Trial(symmetric(values), pick.choice((8, 14, BITS)), vectors, BITS), 0)
+        except Rejected:
+            continue
+        accepted += 1
+        for k, cluster in enumerate(found.clusters):
+            assert cluster.interval.low <= values[k] <= cluster.interval.high
+            if len(cluster.indices) == 1 and cluster.vector_error is not None:
+                pairs = list(zip(found.vectors[k], true[k], strict=True))
+                distance = min(sum((F(x, 2**BITS) - s * y) ** 2 for x, y in pairs) for s in (1, -1))
+                assert distance <= cluster.vector_error**2
+    assert accepted > 50
+
+
+def test_only_the_certificate_makes_a_spectrum():
+    with pytest.raises(TypeError, match="only certify"):
+        Spectrum(object(), (), [], 0)
+    with pytest.raises(ValueError, match="symmetric"):
+        Pencil([[1, 2], [3, 4]], [F(1), F(1)])
+
+
+def test_false_ties_are_rejected():
+    tiny = F(1, 2**200)
+    axes = [[1, 0, 0], [0, 1, 0]]
+    identity = fixed([[1, 0, 0], [0, 1, 0], [0, 0, 1]])
+
+    def attempt(values, polynomial, vectors, chosen=(0,)):
+        rows = [[value * (i == j) for j in range(3)] for i, value in enumerate(values)]
+        matrix = rational_matrix(*symmetric_entries(rows, False))
+        clusters = certify(Trial(matrix, BITS, identity, BITS), 50).clusters
+        certify_roots(matrix, [clusters[k] for k in chosen], tuple(map(F, polynomial)), vectors)
+
+    attempt([2, 2, 1], [-2], axes)
+    for arguments, reason in [
+        (([2, 2 - tiny, 1], [-2], axes), "not a null vector"),
+        (([2, 2 - tiny, 1], [-2], axes[:1]), "one null vector per"),
+        (([2, 2 - tiny, 1], [-2], axes[:1] * 2), "independent"),
+        (([2, 2 - tiny, 1], [-2], [axes[0], [0, 0, 0]]), "independent"),
+        (([2, 2 - tiny, 1], [-1], axes), "one root each"),
+        (([2, 2 - tiny, 1], [-3, 2], [axes[0], [0, 0, 1]]), "one root each"),
+        (([2, 1, 0], [-3, 2], axes, (0, 0)), "one root each"),
+    ]:
+        with pytest.raises(Rejected, match=reason):
+            attempt(*arguments)
+
+
+def corners(enclosure):
+    """Every matrix whose entries lie at an end of their ranges."""
+    width = len(enclosure.rows[0])
+    for signs in itertools.product((-1, 1), repeat=width * len(enclosure.rows)):
+        yield [
+            [
+                (x + signs[i * width + j] * enclosure.radius) * enclosure.unit
+                for j, x in enumerate(row)
+            ]
+            for i, row in enumerate(enclosure.rows)
+        ]
+
+
+def contains(enclosure, rows):
+    return all(
+        abs(true / enclosure.unit - x) <= enclosure.radius
+        for a, b in zip(enclosure.rows, rows, strict=True)
+        for x, true in zip(a, b, strict=True)
+    )
+
+
+units = st.fractions(F(1, 9), 9, max_denominator=9)
+pairs = st.lists(st.integers(-50, 50), min_size=2, max_size=2)
+enclosures = st.builds(Enclosure, st.lists(pairs, min_size=2, max_size=2), st.integers(0, 9), units)
+
+
+@given(enclosures, enclosures, units, units)
+def test_enclosure_arithmetic_contains_the_truth(a, b, unit, width):
+    factors = [Interval(unit, unit + width), Interval(width, width)]
+    for x in corners(a):
+        assert contains(a.in_units(unit), x)
+        assert contains(a.trimmed(2), x)
+        for end in (unit, unit + width):
+            assert contains(a.scale_columns(factors, 3), times(x, [[end, 0], [0, width]]))
+        for y in list(corners(b))[::3]:
+            assert contains(a @ b, times(x, y))
+            assert contains(
+                a - b, [[u - v for u, v in zip(*r, strict=True)] for r in zip(x, y, strict=True)]
+            )
+
+
+@given(st.fractions(0, 10**9), st.integers(1, 80))
+def test_square_roots_are_enclosed(value, bits):
+    root = Interval.point(value).sqrt(bits)
+    assert root.low**2 <= value <= root.high**2
+    assert root.is_narrow(bits)
+
+
+@pytest.mark.parametrize(
+    ("offset", "expected"),
+    [(0, 2), (F(1, 2**65), 2), (F(1, 2**63), 3), (1 - F(1, 2**65), 4), (1 - F(1, 2**63), 3)],
+)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_midpoint_zone(offset, expected, sign):
+    value = sign * (F(5, 2) + offset) / 100
+    assert rounding.round_places(Interval.point(value), 2).mantissa == sign * expected
+    (row,) = rounding.round_rows(Enclosure([[value.numerator]], 0, F(1, value.denominator)), [2])
+    assert row.mantissas == [sign * expected]
+
+
+@pytest.mark.parametrize("centre", [2496, 2504, -2496, -2504])
+def test_a_straddled_boundary_gives_no_digit(centre):
+    with pytest.raises(rounding.Unsettled):
+        rounding.round_rows(Enclosure([[centre]], 5, F(1, 1000)), [0])
+    assert rounding.round_rows(Enclosure([[centre]], 3, F(1, 1000)), [0])[0].mantissas == [
+        round(centre / 1000)
+    ]
+
+
+def test_wide_intervals_are_not_rounded():
+    with pytest.raises(rounding.Unsettled):
+        rounding.round_significant(Interval(F("1.24"), F("1.26")), 2)
+    with pytest.raises(ValueError, match="several"):
+        rounding.round_correctly(Interval(F(1), F(2)), 2, lambda _: 1)
+
+
+@given(st.integers(-400, 400), st.sampled_from([-1, 0, 1]))
+def test_decades_are_exact(exponent, nudge):
+    assert rounding.decade(F(10) ** exponent * (1 + F(nudge, 10**30))) == exponent - (nudge < 0)
+
+
+def test_the_longest_column_needs_proof():
+    top = 1 << 100
+    assert canonical.longest([top - (1 << 36), top], 0) == 0
+    assert canonical.longest([top - (1 << 36) - 1, top], 0) == 1
+    assert canonical.longest([5, top], 1 << 50) == 1
+    for offset in (-3, 3):
+        with pytest.raises(rounding.Unsettled):
+            canonical.longest([top - (1 << 36) + offset, top], 2)
+    with pytest.raises(rounding.Unsettled):
+        canonical.oriented([1], 1)
+
+
+@pytest.mark.parametrize("fault", ["order", "sign", "upper", "length"])
+def test_a_wrong_choice_of_basis_is_rejected(fault, monkeypatch):
+    one = 1 << BITS
+    projector = canonical.Projector(Enclosure([[one, 0, 0], [0, one, 0]], 1, F(1, one)), BITS)
+    proposal = {
+        "order": ([1, 0], [[one, 0], [0, one]]),
+        "sign": ([0, 1], [[one, 0], [0, -one]]),
+        "upper": ([0, 1], [[one * 3 // 5, one * 4 // 5], [-one * 4 // 5, one * 3 // 5]]),
+        "length": ([0, 1], [[one, 0], [0, 2 * one]]),
+    }[fault]
+    assert canonical.canonical_basis(projector, 2).rows == projector.basis.rows
+    monkeypatch.setattr(canonical, "_propose", lambda *_: proposal)
+    with pytest.raises(rounding.Unsettled):
+        canonical.canonical_basis(projector, 2)
