@@ -156,6 +156,12 @@ def test_the_five_dimensional_broken_stick_example_keeps_two():
     )
 
 
+def test_keeping_one_of_a_nearly_tied_scaled_matrix():
+    matrix = [[1, "1e-20", 0], ["1e-20", 2, "3e-20"], [0, "3e-20", 3]]
+    one, every = (refpca.pca_from_covariance(matrix, 50, scale=True, keep=k) for k in (1, 3))
+    assert one.components == every.components[:1]
+
+
 def test_degenerate_tables():
     equal = refpca.pca([[1, 2]] * 3, keep="90%")
     assert (equal.rank, equal.explained_variance_ratio, equal.eigenvalues) == (0, None, ())
@@ -212,6 +218,9 @@ def test_factor_pattern_and_loadings():
         (lambda: refpca.pca([[1, 2], [1, 3]], scale=True), "x1.*constant"),
         (lambda: refpca.pca([[1, 2]]), "divisor is not positive"),
         (lambda: refpca.pca(CROSS, weights=[1, -1, 1, 1]), r"weights\[1\].*negative"),
+        (lambda: refpca.pca(CROSS, weights=dict.fromkeys(range(4), 5)), "a sequence"),
+        (lambda: refpca.pca(CROSS, scale={1, 2}), "scale must"),
+        (lambda: refpca.pca(CROSS, center="False"), "center must"),
         (lambda: refpca.pca(CROSS, weights=[1, 1]), "one weight per row"),
         (lambda: refpca.pca(CROSS, weights=[1] * 5), "one weight per row"),
         (lambda: refpca.pca(CROSS, weights=[0] * 4, ddof=-1), "every weight is 0"),

@@ -12,7 +12,7 @@ from refpca.exact.moments import Moments, Rows, Sums, check_side
 from refpca.exact.numbers import exact
 from refpca.exact.product import Matrix, dot, transpose
 from refpca.exact.proved import brief
-from refpca.exact.table import Data, Table, whole_table
+from refpca.exact.table import Data, Table, is_listing, whole_table
 from refpca.files.document import listing
 from refpca.spectrum.matrices import Gram, Pencil, SymmetricMatrix
 
@@ -57,7 +57,7 @@ def rational_matrix(core: Matrix, unit: Fraction) -> Pencil:
 def squared_scales(
     scale: Scale, variances: Sequence[Fraction], names: Sequence[str]
 ) -> list[Fraction] | None:
-    if isinstance(scale, str) or not isinstance(scale, Iterable):
+    if not isinstance(scale, Iterable) or not is_listing(scale):
         if scale not in (True, False, None):
             raise InputError("scale must be True, False, or one positive number per column")
         if not scale:
@@ -125,6 +125,8 @@ def divisor_of(moments: Moments, ddof: object) -> Fraction:
 
 
 def covariance_of(moments: Moments, scale: Scale, center: bool, divisor: Fraction) -> Covariance:
+    if center not in (True, False):
+        raise InputError("center must be True or False")
     names = variable_names(moments.variables, moments.width)
     mean = moments.mean if center or not moments.total_weight else [Fraction(0)] * moments.width
     matrix: SymmetricMatrix
@@ -158,11 +160,14 @@ def gram_matrix(
     if squares is None:
         data = table.enclosure()
         return Gram(data.rows, row_weights, [data.unit**2] * table.width)
-    weights = [1 / (q * q * s) for q, s in zip(table.denominators, squares, strict=True)]
-    return Gram(transpose(table.columns), row_weights, weights)
+    # In lowest terms, columns that differ only in their units get the same weight.
+    contents = [gcd(*column) or 1 for column in table.columns]
+    columns = [[x // g for x in column] for column, g in zip(table.columns, contents, strict=True)]
+    triples = zip(contents, table.denominators, squares, strict=True)
+    return Gram(transpose(columns), row_weights, [g * g / (q * q * s) for g, q, s in triples])
 
 
-def symmetric_entries(matrix: Data, symmetrize: bool) -> tuple[Matrix, Fraction]:
+def symmetric_entries(matrix: Data, symmetrize: bool | None) -> tuple[Matrix, Fraction]:
     """A user's matrix as integers and a unit, checked to be square and exactly symmetric."""
     table = whole_table(matrix)
     if table.height != table.width:
@@ -180,8 +185,9 @@ def symmetric_entries(matrix: Data, symmetrize: bool) -> tuple[Matrix, Fraction]
     size, i, j = max(
         (abs(rows[i][j] - rows[j][i]), i, j) for j in range(table.width) for i in range(j)
     )
+    remedy = "pass symmetrize=True (--symmetrize) to use" if symmetrize is not None else "use"
     raise InputError(
         f"the matrix is not symmetric: entries ({i}, {j}) and ({j}, {i}), counting from 0, "
-        f"differ by {brief(size * entries.unit)}; pass symmetrize=True (--symmetrize) to use "
+        f"differ by {brief(size * entries.unit)}; {remedy} "
         "the mean of the matrix and its transpose"
     )

@@ -18,6 +18,7 @@ from refpca.exact.table import (
     cell_chunks,
     column_names,
     complete_rows,
+    is_listing,
     no_rows,
     table_of,
 )
@@ -108,7 +109,7 @@ class Moments:
             raise InputError(
                 'missing must be "raise" or "drop"; to fit around the gaps, use pca_with_gaps'
             )
-        if isinstance(weights, str) or not isinstance(weights, Iterable | None):
+        if weights is not None and not is_listing(weights):
             raise InputError("weights must be a sequence with one number per row")
         tally = [0]
         total = merged(_parts(rows, None if weights is None else iter(weights), missing, tally))
@@ -121,7 +122,7 @@ class Moments:
         if (lightest := min(masses.columns[0])) < 0:
             row = masses.columns[0].index(lightest)
             raise CellError("the weight is negative; use weights of 0 or more", row)
-        return cls(_compact(Rows(table, masses)), table.height, weights is not None)
+        return cls(_compact(Rows(table, masses)), table.height, weights is not None, table.names)
 
     @property
     def width(self) -> int:

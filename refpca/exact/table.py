@@ -24,6 +24,7 @@ class Table:
 
     columns: Matrix
     denominators: list[int]
+    names: tuple[str, ...] | None = None
 
     @classmethod
     def from_cells(cls, columns: Iterable[Sequence[Any]], dtype: str | None = None) -> "Table":
@@ -90,8 +91,9 @@ class Table:
 
 def column_names(data: Data) -> tuple[str, ...] | None:
     """A data frame's column names."""
-    named = hasattr(data, "columns") and not isinstance(data, Table)
-    return tuple(map(str, data.columns)) if named else None
+    if isinstance(data, Table):
+        return data.names
+    return tuple(map(str, data.columns)) if hasattr(data, "columns") else None
 
 
 def _rows(data: Data) -> Any:
@@ -105,7 +107,7 @@ def _rows(data: Data) -> Any:
         return _array_rows(data)
     if hasattr(data, "tolist"):
         return data.tolist()
-    if isinstance(data, str | bytes | Mapping | Set) or not isinstance(data, Iterable):
+    if not is_listing(data):
         raise InputError(
             f"expected rows of numbers, not {type(data).__name__}; pass [[1, 2], [3, 5]], an "
             "array or a data frame (to read a file, use the command: refpca fit FILE)"
@@ -134,7 +136,7 @@ def rows_per_chunk(width: int) -> int:
 
 def _cells(row: Any, index: int, width: int | None) -> Sequence[Any]:
     if type(row) not in (list, tuple):
-        if isinstance(row, str | bytes | Mapping | Set) or not isinstance(row, Iterable):
+        if not is_listing(row):
             raise InputError(
                 f"row {index} (counting from 0) is a {type(row).__name__}, not a sequence of "
                 "numbers; for one variable write [[1], [2], [4]]"
@@ -182,6 +184,12 @@ def table_chunks(data: Data, width: int | None = None) -> Iterator[Table]:
     for chunk in cell_chunks(data, width):
         yield table_of(chunk, range(start, start + len(chunk)))
         start += len(chunk)
+
+
+def is_listing(value: object) -> bool:
+    """Whether iterating over it gives its values, in a fixed order."""
+    unordered = isinstance(value, str | bytes | Mapping | Set) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Iterable) and not unordered
 
 
 def no_rows() -> InputError:

@@ -106,6 +106,10 @@ class Gram(SymmetricMatrix):
         return _weighted(core, self.row_weights, bits)
 
     def similar(self) -> tuple[Sequence[Fraction], Matrix]:
+        return self._similar
+
+    @cached_property
+    def _similar(self) -> tuple[Sequence[Fraction], Matrix]:
         common = lcm(*{weight.denominator for weight in self.column_weights})
         factors = [w.numerator * (common // w.denominator) for w in self.column_weights]
         core = product([list(map(mul, row, factors)) for row in self.data], transpose(self.data))
@@ -113,6 +117,10 @@ class Gram(SymmetricMatrix):
 
     def same_rank(self) -> Matrix:
         return self._unweighted
+
+    def twin(self) -> "Gram":
+        """Z'Z."""
+        return Gram(transpose(self.data), self.column_weights, self.row_weights)
 
     def times_factor(self, left: Enclosure, bits: int) -> Enclosure:
         """left @ Z."""

@@ -72,12 +72,16 @@ class _Refiner:
 
     def restart(self, vectors: Matrix, bits: int) -> None:
         self.trial = Trial(self.matrix, self.wanted + self.guard + 12, vectors, bits)
-        self.places = 0
+        self.places, self.active = 0, self.order  # every centre must be measured in the new unit
 
     def run(self) -> bool:
         """False if solving from scratch is the better way on."""
+        best, stalls = 0, 0
         while True:
             self.measure_all()
+            best, stalls = max(best, self.accuracy), 0 if self.accuracy > best else stalls + 1
+            if stalls > 3:
+                return False
             if len(self.active) == self.size:
                 self.set_rows_idle()
             self.wanted = self.goal.accuracy(self.finest_gap())
