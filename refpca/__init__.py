@@ -1,24 +1,68 @@
 """Principal component analysis in which every printed digit is proved."""
 
-from refpca.analysis.eigh import EighResult, eigh
-from refpca.analysis.pca import pca, pca_from_covariance
-from refpca.analysis.result import PCAResult
-from refpca.analysis.svd import SVDResult, svd
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from refpca.errors import InputError, RefpcaError, Undecided
-from refpca.exact.moments import Moments
 
 __version__ = "0.1.0"
 
+# Each name is imported when it is first used, so that a command loads only what it runs.
+if TYPE_CHECKING:
+    from refpca import formulas, textbook
+    from refpca.analysis.eigh import EighResult, eigh
+    from refpca.analysis.pairs import ClassWeights, RobustWeights
+    from refpca.analysis.pca import pca, pca_from_covariance
+    from refpca.analysis.result import PCAResult
+    from refpca.analysis.svd import SVDResult, svd
+    from refpca.analysis.uncertified import UncertifiedFit, pca_with_gaps, tensor_pca
+    from refpca.exact.moments import Moments
+    from refpca.reports.explain import explain
+
+_SUBMODULES = ("formulas", "textbook")
+_HOMES = {
+    "analysis.eigh": ("EighResult", "eigh"),
+    "analysis.pairs": ("ClassWeights", "RobustWeights"),
+    "analysis.pca": ("pca", "pca_from_covariance"),
+    "analysis.result": ("PCAResult",),
+    "analysis.svd": ("SVDResult", "svd"),
+    "analysis.uncertified": ("UncertifiedFit", "pca_with_gaps", "tensor_pca"),
+    "exact.moments": ("Moments",),
+    "reports.explain": ("explain",),
+}
+
 __all__ = [
+    "ClassWeights",
     "EighResult",
     "InputError",
     "Moments",
     "PCAResult",
     "RefpcaError",
+    "RobustWeights",
     "SVDResult",
+    "UncertifiedFit",
     "Undecided",
     "eigh",
+    "explain",
+    "formulas",
     "pca",
     "pca_from_covariance",
+    "pca_with_gaps",
     "svd",
+    "tensor_pca",
+    "textbook",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return import_module(f"refpca.{name}")
+    for home, names in _HOMES.items():
+        if name in names:
+            value = globals()[name] = getattr(import_module(f"refpca.{home}"), name)
+            return value
+    raise AttributeError(f"module 'refpca' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,6 +1,7 @@
 """Principal component analysis of a table or of a published covariance matrix."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from refpca.analysis.covariance import (
@@ -13,14 +14,16 @@ from refpca.analysis.covariance import (
     symmetric_entries,
     variable_names,
 )
+from refpca.analysis.methods import guesser_for
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
+from refpca.analysis.pairs import PairWeights, pair_weighted
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep, Rule
 from refpca.analysis.views import as_mpf
 from refpca.errors import InputError
 from refpca.exact.moments import Moments
-from refpca.exact.table import Data, column_names
+from refpca.exact.table import Data, column_names, whole_table
 from refpca.files.document import counted
 
 
@@ -33,7 +36,9 @@ def pca(
     ddof: Any = None,
     keep: Keep = None,
     weights: Iterable[Any] | None = None,
+    pair_weights: "PairWeights | Data | None" = None,
     missing: str = "raise",
+    method: str = "auto",
     max_bits: int = DEFAULT_MAX_BITS,
 ) -> PCAResult:
     """The principal components of a table, with every digit proved.
@@ -43,6 +48,8 @@ def pca(
     scale: True divides each column by its standard deviation; or one scale per column.
     ddof: the divisor is the total weight minus this; 1 without weights, 0 with them.
     keep: a count, a share such as "90%", "kaiser" or "broken-stick"; min(n, p) by default.
+    pair_weights: a symmetric n x n matrix, `ClassWeights` or `RobustWeights`.
+    method: "lagrange", "deflation" or "als" makes that algorithm the guess; no digit changes.
     missing: "drop" leaves out the rows that have a gap.
     max_bits: the precision at which an open question raises `Undecided`.
 
@@ -50,6 +57,17 @@ def pca(
     ('2.6667', '0.66667')
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
+    guesser = guesser_for(method)
+    if pair_weights is not None:
+        if weights is not None or missing != "raise" or isinstance(rows, Moments):
+            raise InputError(
+                "pair weights need complete rows and no point weights; drop one or the other"
+            )
+        table = whole_table(rows)
+        moments = replace(Moments.of_table(table), variables=column_names(rows))
+        plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))
+        weighted = pair_weighted(table, plain, pair_weights)
+        return PCAResult(Quantities(weighted, precision, rule, guesser), as_mpf)
     if not isinstance(rows, Moments):
         rows = Moments.of(rows, weights, missing)
     elif weights is not None:
@@ -58,7 +76,7 @@ def pca(
     notices = (
         [f"dropped {counted(rows.dropped, 'row')} with missing values"] if rows.dropped else []
     )
-    return PCAResult(Quantities(covariance, precision, rule, None, notices), as_mpf)
+    return PCAResult(Quantities(covariance, precision, rule, guesser, notices), as_mpf)
 
 
 def pca_from_covariance(
@@ -68,7 +86,7 @@ def pca_from_covariance(
     scale: Scale = False,
     keep: Keep = None,
     symmetrize: bool = False,
-    variables: Iterable[str] | None = None,
+    method: str = "auto",
     max_bits: int = DEFAULT_MAX_BITS,
 ) -> PCAResult:
     """PCA from a covariance or correlation matrix alone.
@@ -80,12 +98,9 @@ def pca_from_covariance(
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
     core, unit = symmetric_entries(matrix, symmetrize)
-    names = variable_names(
-        column_names(matrix) if variables is None else list(variables), len(core)
-    )
-    if len(names) != len(core):
-        raise InputError(f"{len(names)} names for {len(core)} variables; give one for each")
+    names = variable_names(column_names(matrix), len(core))
     scatter = Scatter(core, [1] * len(core), unit)
     squares = squared_scales(scale, scatter.diagonal(), names)
     covariance = Covariance(scatter.scaled(squares), names, scatter.diagonal(), squares)
-    return PCAResult(Quantities(covariance, precision, rule), as_mpf)
+    guesser = guesser_for(method, may_be_indefinite=True)
+    return PCAResult(Quantities(covariance, precision, rule, guesser), as_mpf)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from refpca.analysis import retention
 from refpca.analysis.covariance import Covariance
+from refpca.analysis.methods import TextbookGuesser
 from refpca.analysis.options import Precision
 from refpca.errors import InputError
 from refpca.exact.enclosure import Enclosure, spread
@@ -25,7 +26,7 @@ from refpca.exact.rounding import (
     settle,
 )
 from refpca.exact.table import Table
-from refpca.spectrum.eigensystem import Eigensystem, Guesser
+from refpca.spectrum.eigensystem import Eigensystem
 
 Answer = TypeVar("Answer")
 Vector = tuple[Proved, ...]
@@ -101,7 +102,7 @@ class Quantities(Eigenpairs):
         covariance: Covariance,
         precision: Precision,
         rule: retention.Rule,
-        guesser: Guesser | None = None,
+        guesser: TextbookGuesser | None = None,
         notices: Iterable[str] = (),
     ) -> None:
         self.covariance, self.trace = covariance, covariance.trace
@@ -116,7 +117,8 @@ class Quantities(Eigenpairs):
         self.kaiser = retention.kaiser(system, self.trace)
         self.broken_stick = None if self.indefinite else retention.broken_stick(system, self.trace)
         super().__init__(system, precision, self._count(rule))
-        self.notices = (*notices, *self._notices())
+        self.notices = (*notices, *self._notices(rule))
+        self.method_notices = tuple(guesser.notices() if guesser else ())
         digits, kept = self.digits, range(self.count)
         self.shares = self.singular_values = None
         if self.has_shares:
@@ -147,15 +149,14 @@ class Quantities(Eigenpairs):
         self._need_definite("a share of the variance")
         return retention.reaching(self.system, self.trace, share)
 
-    def _notices(self) -> Iterator[str]:
+    def _notices(self, rule: retention.Rule) -> Iterator[str]:
         if self.indefinite:
             yield (
                 "the matrix has a negative eigenvalue, so it is not a covariance matrix; "
                 "shares of the variance are undefined"
             )
         if self.count and (tie := self.system.equal_range(self.count - 1)).stop > self.count:
-            wide_default = self.count == self.covariance.n_observations and self.count > self.rank
-            if not wide_default:
+            if rule != retention.Rule():  # by default a wide table just ends among its zeros
                 yield (
                     f"keeping {self.count} cuts through a repeated eigenvalue (components "
                     f"{tie.start + 1} to {tie.stop}); which of its axes are kept is a convention"

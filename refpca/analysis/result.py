@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.retention import checked_share
@@ -23,6 +23,9 @@ from refpca.exact.numbers import exact
 from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.table import Data, Table, column_names, table_chunks
 from refpca.files.document import Block, Grid, Heading, Paragraph, counted, listing
+
+if TYPE_CHECKING:
+    from refpca.analysis.closed_forms import ClosedForms
 
 _SHARES_SHOWN = (80, 90, 95, 99)
 
@@ -176,7 +179,14 @@ class PCAResult(Printable, PCANumbers[Mpf]):
 
     @property
     def notices(self) -> tuple[str, ...]:
-        return self._source.notices
+        """What a reader should know of the answer, and then of the way to it."""
+        return self._source.notices + self._source.method_notices
+
+    def exact(self) -> "ClosedForms":
+        """The kept eigenvalues and components as SymPy expressions, for small problems."""
+        from refpca.analysis.closed_forms import closed_forms
+
+        return closed_forms(self._source)
 
     def count_reaching(self, share: Any) -> int:
         """The fewest components whose shares add up to at least `share`, such as "0.9"."""
@@ -200,7 +210,7 @@ class PCAResult(Printable, PCANumbers[Mpf]):
             "singular_values": text.singular_values,
             "components": text.components,
             "retained": self.retained,
-            "notices": self.notices,
+            "notices": self._source.notices,
         }
 
     def _spectrum_columns(self) -> dict[str, tuple[str, ...]]:
@@ -237,7 +247,7 @@ class PCAResult(Printable, PCANumbers[Mpf]):
             f"PCA of {shape}{', scaled' if text.scale else ''}: rank {self.rank}, "
             f"{counted(self.digits, 'proved digit')}."
         )
-        yield from (Paragraph(f"Note: {notice}.") for notice in self.notices)
+        yield from (Paragraph(f"Note: {notice}.") for notice in self._source.notices)
         if names:
             columns = self._spectrum_columns()
             if max(self.multiplicities) > 1:

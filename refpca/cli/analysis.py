@@ -1,19 +1,35 @@
 """The options that say which PCA is meant, shared by the commands that compute one."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
+from refpca.analysis.covariance import Scale
+from refpca.analysis.methods import METHODS
 from refpca.analysis.options import Precision, whole_number
 from refpca.analysis.pca import pca, pca_from_covariance
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Rule
-from refpca.cli.inputs import Input, count
+from refpca.cli.inputs import Input, comma_list, count, read_options
 from refpca.cli.outputs import notify
 from refpca.errors import InputError
 
 
 def add_analysis_options(parser: ArgumentParser) -> None:
-    option = parser.add_argument_group("the analysis").add_argument
-    option("--scale", action="store_true", help="divide each column by its standard deviation")
+    group = parser.add_argument_group("the analysis")
+    option, scaling = group.add_argument, group.add_mutually_exclusive_group().add_argument
+    scaling("--scale", action="store_true", help="divide each column by its standard deviation")
+    for name, scale in (
+        ("--accuracy", "measurement accuracy"),
+        ("--tolerance", "tolerance"),
+        ("--scale-by", "own scale"),
+    ):
+        scaling(
+            name,
+            dest="scales",
+            type=comma_list,
+            metavar="S,S",
+            help=f"divide each column by its {scale}",
+        )
     option("--no-center", dest="center", action="store_false", help="do not subtract the mean")
     option("--ddof", metavar="D", help="divide by n - D (default: 1, or 0 with weights)")
     option("--keep", metavar="K", help="a count, a share such as 90%%, kaiser or broken-stick")
@@ -21,31 +37,45 @@ def add_analysis_options(parser: ArgumentParser) -> None:
     option("--missing", choices=("drop", "iterate"), default="raise", help="what to do about gaps")
     option("--covariance", action="store_true", help="DATA is a covariance or correlation matrix")
     option("--symmetrize", action="store_true", help="average that matrix with its transpose")
+    option("--method", choices=METHODS, default="auto", help="the guess; the digits are the same")
     option("--jobs", type=count, default=1, metavar="N", help="read with N processes")
 
 
-def analyse(arguments: Namespace, data: Input) -> PCAResult:
-    # Refuse bad options before a long read.
+def scale_of(arguments: Namespace) -> Scale:
+    scale: Scale = arguments.scales or arguments.scale
+    return scale
+
+
+def refuse(arguments: Namespace, reason: str, *names: str) -> None:
+    """Stop if any of these options was given, rather than ignore it."""
+    unset = {"center": True, "missing": "raise", "method": "auto"}
+    for name in names:
+        if (vars(arguments).get(name) or False) != unset.get(name, False):
+            flag = {"center": "no-center", "scales": "scale-by"}.get(name, name.replace("_", "-"))
+            raise InputError(f"--{flag} does not go with {reason}; leave one of them out")
+
+
+def open_input(arguments: Namespace, **overrides: object) -> Input:
+    """Open the files, refusing bad options first so that no long read is wasted."""
     Precision.checked(arguments.digits, arguments.max_bits)
     Rule.parse(arguments.keep)
-    whole_number(arguments.jobs, "--jobs", 1, 256)
-    shared = {key: vars(arguments)[key] for key in ("digits", "scale", "keep", "max_bits")}
+    jobs = whole_number(arguments.jobs, "--jobs", 1, 256)
     if arguments.covariance:
-        if (
-            arguments.weights
-            or arguments.ddof
-            or not arguments.center
-            or arguments.missing != "raise"
-        ):
-            raise InputError(
-                "--covariance has no rows; drop --weights, --ddof, --no-center and --missing"
-            )
-        matrix = data.whole().table
-        fit = pca_from_covariance(
-            matrix, symmetrize=arguments.symmetrize, variables=data.variables, **shared
-        )
+        refuse(arguments, "--covariance", "weights", "ddof", "center", "missing")
+    elif arguments.symmetrize:
+        raise InputError("--symmetrize applies to a matrix; add --covariance")
+    return Input(arguments.data, read_options(arguments, **overrides), jobs)
+
+
+def analyse(arguments: Namespace, data: Input, pair_weights: Any = None) -> PCAResult:
+    options = {key: vars(arguments)[key] for key in ("digits", "keep", "method", "max_bits")}
+    options["scale"] = scale_of(arguments)
+    if arguments.covariance:
+        fit = pca_from_covariance(data.whole.table, symmetrize=arguments.symmetrize, **options)
     else:
-        fit = pca(data.moments(), center=arguments.center, ddof=arguments.ddof, **shared)
+        rows = data.moments if pair_weights is None else data.whole.table
+        options.update(center=arguments.center, ddof=arguments.ddof, pair_weights=pair_weights)
+        fit = pca(rows, **options)
     for notice in fit.notices:
         notify(notice)
     return fit

@@ -7,9 +7,15 @@ from typing import Any
 
 from refpca.analysis.result import PCAResult
 from refpca.analysis.views import numbered
-from refpca.cli.analysis import add_analysis_options, analyse
-from refpca.cli.inputs import Input, add_reading_options, read_options
+from refpca.cli.analysis import add_analysis_options, analyse, open_input, refuse
+from refpca.cli.inputs import Input, add_reading_options
 from refpca.cli.outputs import ALL_FORMATS, add_output_options, add_precision_options, emit
+from refpca.cli.variants import (
+    add_variant_options,
+    is_uncertified,
+    pair_weights_of,
+    run_uncertified,
+)
 from refpca.errors import InputError
 from refpca.files.document import Block, Grid, Heading
 
@@ -20,7 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_output_options(parser, ALL_FORMATS)
     parser.add_argument("--scores", action="store_true", help="add each row's scores")
     parser.add_argument("--whiten", action="store_true", help="add scores of unit variance")
+    parser.add_argument("--exact", action="store_true", help="add closed forms (small problems)")
     add_analysis_options(parser)
+    add_variant_options(parser)
     add_reading_options(parser)
 
 
@@ -35,31 +43,38 @@ def _score_rows(fit: PCAResult, data: Input, whiten: bool) -> Iterator[tuple[str
 
 
 def run(arguments: Namespace) -> None:
-    with_scores = arguments.scores or arguments.whiten
-    if with_scores and arguments.covariance:
-        raise InputError(
-            "a covariance matrix has no rows to score; leave out --scores and --whiten"
-        )
-    data = Input(arguments.data, read_options(arguments), arguments.jobs)
-    fit = analyse(arguments, data)
-    if not with_scores:
-        emit(arguments, lambda: list(fit.blocks()), fit.to_dict, fit.as_grid)
+    if arguments.covariance:
+        refuse(arguments, "--covariance", "scores", "whiten")
+    if arguments.exact and arguments.format == "csv":
+        raise InputError("closed forms do not fit in CSV; choose another --format")
+    data = open_input(arguments, groups=arguments.classes)
+    if is_uncertified(arguments):
+        run_uncertified(arguments, data)
         return
-    rows = _score_rows(fit, data, arguments.whiten)
-    rows = chain([next(rows)], rows)  # any refusal comes before the first line of output
-    scores = Grid(["row", *numbered("PC", fit.n_components)], rows)
+    if arguments.exact:
+        from refpca.analysis.closed_forms import check_size
 
-    def blocks() -> list[Block]:
-        return [*fit.blocks(), Heading("Whitened scores" if arguments.whiten else "Scores"), scores]
-
-    def fields() -> dict[str, Any]:
-        labelled = all(file.layout.labels is not None for file in data.files)
-        labels = (label for part in data.parts() for label in part.labels or ())
-        return {
-            **fit.to_dict(),
-            "whitened": arguments.whiten,
-            "scores": (row[1:] for row in rows),
-            "row_labels": labels if labelled else None,
-        }
-
-    emit(arguments, blocks, fields, lambda: scores)
+        check_size(len(data.variables))
+    fit = analyse(arguments, data, pair_weights_of(arguments, data))
+    more_blocks: list[Block] = []
+    more_fields: dict[str, Any] = {}
+    scores = None
+    if arguments.exact:
+        forms = fit.exact()
+        more_blocks, more_fields = list(forms.blocks()), {"exact": forms.to_dict()}
+    if arguments.scores or arguments.whiten:
+        rows = _score_rows(fit, data, arguments.whiten)
+        rows = chain([next(rows)], rows)  # any refusal comes before the first line of output
+        scores = Grid(["row", *numbered("PC", fit.n_components)], rows)
+        more_blocks += [Heading("Whitened scores" if arguments.whiten else "Scores"), scores]
+        more_fields.update(whitened=arguments.whiten, scores=(row[1:] for row in rows))
+        if all(file.layout.labels is not None for file in data.files):
+            more_fields["row_labels"] = (
+                name for part in data.parts() for name in part.labels or ()
+            )
+    emit(
+        arguments,
+        lambda: [*fit.blocks(), *more_blocks],
+        lambda: {**fit.to_dict(), **more_fields},
+        lambda: scores or fit.as_grid(),
+    )

@@ -5,8 +5,8 @@ import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
-from functools import reduce
+from dataclasses import fields, replace
+from functools import cached_property, reduce
 from operator import add
 
 from refpca.cli.outputs import notify
@@ -86,6 +86,7 @@ class Input:
                 )
         self._jobs = jobs
 
+    @cached_property
     def moments(self) -> Moments:
         """One pass over the rows, in bounded memory, which also reports how they were read."""
         return merged(map(self._moments, self.files))
@@ -100,9 +101,10 @@ class Input:
     def parts(self) -> Iterator[Part]:
         return (part for file in self.files for part in file.parts())
 
+    @cached_property
     def whole(self) -> Part:
         """Every row at once, for the analyses that need them so."""
-        self.moments()
+        _ = self.moments  # checks the rows and reports how they were read
         parts = list(self.parts())
         weights = [part.weights for part in parts if part.weights]
         labels: list[str] = []
@@ -111,7 +113,7 @@ class Input:
             start = len(labels)
             gaps += [(start + i, j) for i, j in part.gaps]
             labels += part.labels or [str(start + i + 1) for i in range(part.table.height)]
-        table = Table.stack([part.table for part in parts])
+        table = replace(Table.stack([part.table for part in parts]), names=self.variables)
         check_side(min(table.height, table.width))
         groups = [group for part in parts for group in part.groups or ()]
         return Part(table, Table.stack(weights) if weights else None, labels, groups or None, gaps)

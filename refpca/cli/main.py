@@ -14,6 +14,7 @@ from refpca.errors import InputError, Undecided
 # A command's module is imported only when it runs, which keeps start-up short.
 COMMANDS = {
     "fit": "certified PCA of a table or of a covariance matrix",
+    "explain": "the derivation, step by step, with this table's numbers",
 }
 
 

@@ -72,3 +72,10 @@ def listing(names: Sequence[str], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def plain_data(block: Block) -> dict[str, object]:
+    """A block as a JSON object."""
+    if isinstance(block, Grid):
+        return {"type": "table", "header": block.header, "rows": list(block.rows)}
+    return {"type": type(block).__name__.lower(), **vars(block)}

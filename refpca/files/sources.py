@@ -129,7 +129,8 @@ class Source:
             by_number = {str(number): name for number, name in enumerate(names, 1)}
             if wanted not in names and wanted not in by_number:
                 raise InputError(f"has no sheet {wanted!r}; choose from {listing(names, 20)}")
-            sheet = book.get_sheet_by_name(wanted if wanted in names else by_number[wanted])
+            name = wanted if wanted in names else by_number[wanted]
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             rows, top = sheet.to_python(), (sheet.start or (0, 0))[0]
         except calamine.CalamineError as error:
             raise InputError(f"is not a readable spreadsheet ({error}); save it again") from None

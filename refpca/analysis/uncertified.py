@@ -1,0 +1,282 @@
+"""Fits that reach only a stationary point: gaps, weighted cells and tensors."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from math import prod
+from typing import Any
+
+from refpca import formulas as f
+from refpca.analysis.covariance import Scale, squared_scales, variable_names
+from refpca.analysis.options import DEFAULT_DIGITS, whole_number
+from refpca.analysis.pca import pca
+from refpca.analysis.views import FORMAT_VERSION, Printable, numbered
+from refpca.errors import InputError
+from refpca.exact.dense import Dense, to_decimal
+from refpca.exact.numbers import is_missing
+from refpca.exact.proved import decimal_context, decimal_text
+from refpca.exact.table import Data, cell_chunks, column_names, no_rows
+from refpca.files.document import Block, Grid, Heading, Paragraph, counted
+from refpca.textbook import tensor_terms, weighted_alternating_fit
+from refpca.textbook.iteration import MAX_STEPS, norm
+from refpca.textbook.tensors import kronecker, unfold
+
+Numbers = tuple[Decimal, ...]
+_MAX_DIGITS = 2_000
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class UncertifiedFit(Printable):
+    """The end of an iteration. No digit is proved, and a better fit may exist."""
+
+    digits: int
+    objective: Decimal
+    """Half the weighted sum of squared residuals."""
+    stationarity: Decimal
+    """The norm of the objective's gradient in unit factors, relative to that of the data."""
+    converged: bool
+    steps: int
+
+    def _text(self, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return [self._text(item) for item in value]
+        return decimal_text(value, self.digits) if isinstance(value, Decimal) else value
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {field.name: self._text(getattr(self, field.name)) for field in fields(self)}
+        values["stationarity"] = f"{self.stationarity:.2e}"
+        return {"format_version": FORMAT_VERSION, "certified": False, **values}
+
+    def blocks(self) -> Iterator[Block]:
+        outcome = "converged" if self.converged else "did NOT converge"
+        yield Paragraph(
+            f"Not certified: an iteration towards a local optimum, which {outcome} in "
+            f"{counted(self.steps, 'step')}. No digit is proved."
+        )
+        residual = "stationarity residual", f"{self.stationarity:.2e}"
+        yield Grid(["", "value"], [("objective", self._text(self.objective)), residual])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class GapFit(UncertifiedFit):
+    """A low-rank model of a table. Eigenvalues, components and scores are those of the model."""
+
+    variables: tuple[str, ...]
+    mean: Numbers
+    scale: Numbers | None
+    eigenvalues: Numbers
+    components: tuple[Numbers, ...]
+    scores: tuple[Numbers, ...]
+    fitted: tuple[Numbers, ...]
+    """The model's value for every cell, gaps included, in the units of the data."""
+
+    def as_grid(self) -> Grid:
+        rows = zip(
+            numbered("PC", len(self.components)), self.eigenvalues, self.components, strict=True
+        )
+        body = [[name, *self._text((value, *axis))] for name, value, axis in rows]
+        return Grid(["uncertified component", "eigenvalue", *self.variables], body)
+
+    def blocks(self) -> Iterator[Block]:
+        yield from super().blocks()
+        names = numbered("PC", len(self.components))
+        yield Heading("Variance")
+        yield Grid(["", "eigenvalue"], zip(names, self._text(self.eigenvalues), strict=True))
+        yield Heading("Mean and components")
+        columns = self._text((self.mean, *self.components))
+        yield Grid(["", "mean", *names], zip(self.variables, *columns, strict=True))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TensorFit(UncertifiedFit):
+    """mean + the sum over terms t of weights[t] times the outer product of factors[t]."""
+
+    shape: tuple[int, ...]
+    mean: Numbers
+    """Over the first index, flattened with the last index running fastest."""
+    weights: Numbers
+    factors: tuple[tuple[Numbers, ...], ...]
+    """Unit vectors, one per index. The first holds the observations' scores."""
+
+    def as_grid(self) -> Grid:
+        rows = [
+            [str(t), str(index), str(position), *self._text((weight, entry))]
+            for t, (weight, term) in enumerate(zip(self.weights, self.factors, strict=True), 1)
+            for index, factor in enumerate(term)
+            for position, entry in enumerate(factor)
+        ]
+        return Grid(["uncertified term", "index", "position", "weight", "entry"], rows, 3)
+
+    def blocks(self) -> Iterator[Block]:
+        yield from super().blocks()
+        names = numbered("term ", len(self.weights))
+        yield Heading("Weights")
+        yield Grid(["", "weight"], zip(names, self._text(self.weights), strict=True))
+        for index, size in enumerate(self.shape):
+            yield Heading(f"Factors of index {index}")
+            columns = [self._text(term[index]) for term in self.factors]
+            yield Grid(["", *names], zip(numbered("", size), *columns, strict=True))
+
+
+def _rounded(values: Sequence[Decimal], digits: int) -> Numbers:
+    context = decimal_context(digits)
+    return tuple(context.plus(value) if value else Decimal(0) for value in values)
+
+
+def _observed(rows: Data, cell_weights: Data | None) -> tuple[Dense, Dense]:
+    """The table with 0 in its gaps, and the weight of each cell."""
+    cells = [row for chunk in cell_chunks(rows) for row in chunk]
+    if not cells:
+        raise no_rows()
+    X = Dense.exact([[0 if is_missing(cell) else cell for cell in row] for row in cells])
+    W = Dense.of([Fraction(not is_missing(cell)) for cell in row] for row in cells)
+    if cell_weights is not None:
+        given = Dense.exact(cell_weights)
+        if given.shape != X.shape or min(given.entries) < 0:
+            raise InputError("cell weights must have the table's shape and be 0 or more")
+        W = W.multiply_elementwise(given)
+    return X, W
+
+
+def pca_with_gaps(
+    rows: Data,
+    digits: int = DEFAULT_DIGITS,
+    *,
+    keep: int | None = None,
+    cell_weights: Data | None = None,
+    scale: Scale = False,
+    center: bool = True,
+    ddof: Any = None,
+    variables: Sequence[str] | None = None,
+    max_steps: int = MAX_STEPS,
+) -> GapFit:
+    """Fit a mean and `keep` components (2 by default) to the observed cells, by least squares.
+
+    A gap is None, NaN or a word such as "NA". Scales come from each column's observed cells.
+
+    >>> fit = pca_with_gaps([[1, 2], [2, 4], [3, None], [4, 8]], digits=8, keep=1)
+    >>> fit.converged, str(fit.fitted[2][1])
+    (True, '6.0000000')
+    """
+    digits = whole_number(digits, "digits", 1, _MAX_DIGITS)
+    X, W = _observed(rows, cell_weights)
+    n, p = X.shape
+    names = variable_names(variables or column_names(rows), p)
+    keep = whole_number(
+        min(2, max(1, min(n, p) - 1)) if keep is None else keep, "keep", 1, min(n, p)
+    )
+    means: list[Any] = []
+    variances: list[Any] = []
+    for name, column, weights in zip(names, X.T.rows, W.T.rows, strict=True):
+        seen = [x for x, weight in zip(column, weights, strict=True) if weight]
+        if len(seen) < 2:
+            raise InputError(f"column {name} has fewer than 2 observed cells; leave it out")
+        means.append(sum(seen) / len(seen) * bool(center))
+        variances.append(sum((x - means[-1]) ** 2 for x in seen) / (len(seen) - 1))
+    squares = squared_scales(scale, variances, names)
+    with localcontext(decimal_context(2 * digits + 24)):
+        scales = Dense.column(to_decimal(s).sqrt() for s in squares or [Fraction(1)] * p)
+        observed = W.applyfunc(lambda weight: Fraction(bool(weight)))
+        Z = f.relative_to(X, Dense.column(means)).multiply_elementwise(observed)
+        Z = Z.applyfunc(to_decimal) @ f.inverse_diag(scales)
+        # The iteration starts from the axes of the table with each gap set to its column's mean.
+        start = pca(Z.rows, 12, center=False, keep=keep).decimals.loadings
+        history, converged = weighted_alternating_fit(Z, W, start, center, digits, max_steps)
+        axes, design = history[-1].vectors
+        model = design @ axes.T
+        final = pca(model.rows, digits, center=center, ddof=ddof, keep=keep).decimals
+        misfit = (Z - model).multiply_elementwise(W.applyfunc(to_decimal))
+        unit_axes = Dense.of(final.components).T
+        size = norm(Z.multiply_elementwise(W.applyfunc(to_decimal))) or Decimal(1)
+        stationarity = norm(misfit @ _unit_columns(axes, skip=1)) + norm(
+            misfit.T @ _unit_columns(design)
+        )
+        fitted = f.relative_to(model @ f.diag(scales), -Dense.column(map(to_decimal, means)))
+        mean = f.mean(fitted) * int(center)
+        return GapFit(
+            digits,
+            _rounded([history[-1].objective], digits)[0],
+            _rounded([stationarity / size], 3)[0],
+            converged,
+            len(history),
+            names,
+            _rounded(mean.entries, digits),
+            _rounded(scales.entries, digits) if squares else None,
+            final.eigenvalues,
+            unit_axes.T.rows,
+            final.transform(model.rows),
+            tuple(_rounded(row, digits) for row in fitted.rows),
+        )
+
+
+def _unit_columns(matrix: Dense, skip: int = 0) -> Dense:
+    columns = map(Dense.column, matrix.T.rows[skip:])
+    return Dense.of((column / (norm(column) or 1)).entries for column in columns).T
+
+
+def _flattened(tensor: Data) -> tuple[tuple[int, ...], list[Any]]:
+    level = [tensor.tolist() if hasattr(tensor, "tolist") else tensor]
+    shape: list[int] = []
+    while level and all(
+        isinstance(item, list | tuple) or getattr(item, "ndim", 0) for item in level
+    ):
+        if len(set(map(len, level))) > 1:
+            raise InputError(
+                f"the tensor is ragged at index {len(shape)}; make its parts equally long"
+            )
+        shape.append(len(level[0]))
+        level = [entry for item in level for entry in item]
+    if len(shape) < 2 or not level:
+        raise InputError("a tensor needs at least two indices and one entry; pass nested lists")
+    return tuple(shape), level
+
+
+def tensor_pca(
+    tensor: Data,
+    digits: int = DEFAULT_DIGITS,
+    *,
+    keep: int = 1,
+    center: bool = True,
+    seed: int = 0,
+    max_steps: int = MAX_STEPS,
+) -> TensorFit:
+    """Up to `keep` greedy rank-one terms of a tensor whose first index is the observation.
+
+    >>> cube = [[[1, 2], [2, 4]], [[2, 4], [4, 8]]]
+    >>> print(tensor_pca(cube, digits=8, center=False).weights[0])
+    11.180340
+    """
+    digits = whole_number(digits, "digits", 1, _MAX_DIGITS)
+    keep = whole_number(keep, "keep", 1, 10_000)
+    shape, entries = _flattened(tensor)
+    width = prod(shape[1:])
+    X = Dense.exact([entries[at : at + width] for at in range(0, len(entries), width)])
+    mean = f.mean(X) * int(center)
+    X = f.relative_to(X, mean)
+    terms = tensor_terms(X, shape, keep, digits, seed, max_steps)
+    with localcontext(decimal_context(2 * digits + 24)):
+        rest = Dense.column(map(to_decimal, X.entries))
+        size, worst, weights, factors = norm(rest), Decimal(0), [], []
+        for history, _ in terms:
+            vectors = history[-1].vectors
+            rest = rest - kronecker(vectors)
+            units = [vector / norm(vector) for vector in vectors]
+            for k in range(len(shape)):
+                gradient = unfold(rest, shape, k) @ kronecker(units[:k] + units[k + 1 :])
+                worst = max(worst, norm(gradient) / size)
+                if k and max(units[k].entries, key=abs) < 0:
+                    units[0], units[k] = -units[0], -units[k]
+            weights.append(norm(kronecker(vectors)))
+            factors.append(tuple(_rounded(unit.entries, digits) for unit in units))
+        return TensorFit(
+            digits,
+            _rounded([f.squared_norm(rest) / 2], digits)[0],
+            _rounded([worst], 3)[0],
+            all(converged for _, converged in terms),
+            sum(len(history) for history, _ in terms),
+            shape,
+            _rounded(list(map(to_decimal, mean.entries)), digits),
+            _rounded(weights, digits),
+            tuple(factors),
+        )

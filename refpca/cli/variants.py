@@ -1,0 +1,103 @@
+"""The options of `fit` for weighted pairs, gaps, weighted cells and tensors."""
+
+from argparse import ArgumentParser, Namespace
+from math import prod
+from typing import Any
+
+from refpca.analysis.pairs import ClassWeights, RobustWeights
+from refpca.analysis.retention import Rule
+from refpca.analysis.views import numbered
+from refpca.cli.analysis import refuse, scale_of
+from refpca.cli.inputs import Input, comma_list, count
+from refpca.cli.outputs import emit, notify
+from refpca.errors import InputError
+from refpca.exact.table import Table
+from refpca.files.document import Grid, Heading
+from refpca.files.options import ReadOptions
+
+
+def add_variant_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("weighted pairs, and fits that are not certified")
+    option, one_of = group.add_argument, group.add_mutually_exclusive_group().add_argument
+    one_of("--pair-weights", metavar="FILE", help="a symmetric matrix with a row per observation")
+    one_of("--classes", metavar="COLUMN", help="weigh pairs by whether these labels differ")
+    one_of("--robust", action="store_true", help="weigh pairs by 1/distance")
+    one_of("--cell-weights", metavar="FILE", help="a weight per cell, for the alternating fit")
+    one_of("--tensor", type=_shape, metavar="A,B", help="each row is a flattened tensor this shape")
+    option("--class-weights", type=comma_list, metavar="WITHIN,BETWEEN", help="default: 1,2")
+    option("--weight-digits", type=count, metavar="N", help="of the robust weights (default: 30)")
+    option("--max-steps", type=count, default=2000, metavar="N", help="of an alternating fit")
+    option("--seed", type=count, default=0, metavar="N", help="of a tensor fit's starts")
+
+
+def _shape(text: str) -> list[int]:
+    return list(map(count, comma_list(text.replace("x", ","))))
+
+
+def _side_table(path: str, arguments: Namespace) -> Table:
+    options = ReadOptions(arguments.encoding, decimal=arguments.decimal, keep_totals=True)
+    return Input([path], options).whole.table
+
+
+def pair_weights_of(arguments: Namespace, data: Input) -> Any:
+    if arguments.class_weights and (len(arguments.class_weights) != 2 or not arguments.classes):
+        raise InputError("--class-weights takes WITHIN,BETWEEN and needs --classes COLUMN")
+    if arguments.weight_digits is not None and not arguments.robust:
+        raise InputError("--weight-digits needs --robust")
+    if not (arguments.classes or arguments.robust or arguments.pair_weights):
+        return None
+    refuse(arguments, "pair weights", "weights", "covariance")
+    if arguments.classes:
+        return ClassWeights(data.whole.groups or (), *(arguments.class_weights or ()))
+    if arguments.robust:
+        digits = arguments.weight_digits
+        return RobustWeights() if digits is None else RobustWeights(digits)
+    return _side_table(arguments.pair_weights, arguments)
+
+
+def is_uncertified(arguments: Namespace) -> bool:
+    return bool(arguments.missing == "iterate" or arguments.cell_weights or arguments.tensor)
+
+
+def run_uncertified(arguments: Namespace, data: Input) -> None:
+    from refpca.analysis.uncertified import GapFit, TensorFit, pca_with_gaps, tensor_pca
+
+    others = "weights", "covariance", "method", "exact", "whiten", "plot", "report"
+    refuse(arguments, "an alternating fit", *others, "classes", "robust", "pair_weights")
+    keep = Rule.parse(arguments.keep).count
+    if keep is None and arguments.keep:
+        raise InputError("an alternating fit needs --keep as a count")
+    part = data.whole
+    rows: list[Any] = part.table.fractions()
+    options = {"center": arguments.center, "max_steps": arguments.max_steps}
+    fit: GapFit | TensorFit
+    if shape := arguments.tensor:
+        refuse(arguments, "--tensor", "scale", "scales", "ddof", "scores")
+        if part.gaps or prod(shape) != part.table.width:
+            raise InputError(
+                f"--tensor needs complete rows and a shape with {part.table.width} cells"
+            )
+        for size in reversed(shape[1:]):
+            rows = [[row[at : at + size] for at in range(0, len(row), size)] for row in rows]
+        keep = 1 if keep is None else keep
+        fit = tensor_pca(rows, arguments.digits, keep=keep, seed=arguments.seed, **options)
+    else:
+        for i, j in part.gaps:
+            rows[i][j] = None
+        if arguments.cell_weights:
+            options["cell_weights"] = _side_table(arguments.cell_weights, arguments)
+        options.update(scale=scale_of(arguments), ddof=arguments.ddof, variables=data.variables)
+        fit = pca_with_gaps(rows, arguments.digits, keep=keep, **options)
+    notify("this fit is a local optimum and is not certified")
+    if not fit.converged:
+        notify(
+            f"it did not converge (stationarity {fit.stationarity:.1e}); "
+            "raise --max-steps or lower --keep"
+        )
+    blocks, grid = list(fit.blocks()), fit.as_grid()
+    if arguments.scores:
+        scores = fit.to_dict()["scores"]
+        labelled = [(a, *b) for a, b in zip(part.labels or (), scores, strict=True)]
+        grid = Grid(["row", *numbered("uncertified PC", len(scores[0]))], labelled)
+        blocks += [Heading("Scores"), grid]
+    emit(arguments, lambda: blocks, fit.to_dict, lambda: grid)
