@@ -124,7 +124,15 @@ def divisor_of(moments: Moments, ddof: object) -> Fraction:
     return moments.total_weight - lost
 
 
-def covariance_of(moments: Moments, scale: Scale, center: bool, divisor: Fraction) -> Covariance:
+def covariance_of(
+    moments: Moments, scale: Scale, center: bool, divisor: Fraction, spare_constants: bool = False
+) -> Covariance:
+    """With `spare_constants`, a constant column is left unscaled and not refused."""
+
+    def scales(variances: list[Fraction]) -> list[Fraction] | None:
+        spared = [v or Fraction(1) for v in variances] if spare_constants else variances
+        return squared_scales(scale, spared, names)
+
     if center not in (True, False):
         raise InputError("center must be True or False")
     names = variable_names(moments.variables, moments.width)
@@ -133,13 +141,13 @@ def covariance_of(moments: Moments, scale: Scale, center: bool, divisor: Fractio
     if isinstance(moments.held, Sums):
         scatter = Scatter.of(moments.held, center, divisor)
         variances = scatter.diagonal()
-        squares = squared_scales(scale, variances, names)
+        squares = scales(variances)
         matrix = scatter.scaled(squares)
     else:
         table, masses, unit = _centred(moments.held, mean, divisor)
         pairs = zip(table.columns, table.denominators, strict=True)
         variances = [unit * Fraction(dot(list(map(mul, x, masses)), x), q * q) for x, q in pairs]
-        squares = squared_scales(scale, variances, names)
+        squares = scales(variances)
         matrix = gram_matrix(table, [unit * mass for mass in masses], squares)
     return Covariance(matrix, names, variances, squares, mean, divisor, moments.n_observations)
 

@@ -1,0 +1,1 @@
+"""The conformance vectors, their schema and the adapters: data for `refpca check`."""

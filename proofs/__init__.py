@@ -1,0 +1,1 @@
+"""The theorems: a module per topic. `refpca prove` rechecks them all."""

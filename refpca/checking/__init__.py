@@ -1,0 +1,1 @@
+"""Grades other PCA implementations: vectors, tolerances, diagnoses and the adapter runner."""
