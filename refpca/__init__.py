@@ -9,7 +9,7 @@ __version__ = "0.1.0"
 
 # Each name is imported when it is first used, so that a command loads only what it runs.
 if TYPE_CHECKING:
-    from refpca import formulas, textbook
+    from refpca import formulas, testing, textbook
     from refpca.analysis.eigh import EighResult, eigh
     from refpca.analysis.pairs import ClassWeights, RobustWeights
     from refpca.analysis.pca import pca, pca_from_covariance
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from refpca.exact.moments import Moments
     from refpca.reports.explain import explain
 
-_SUBMODULES = ("formulas", "textbook")
+_SUBMODULES = ("formulas", "testing", "textbook")
 _HOMES = {
     "analysis.eigh": ("EighResult", "eigh"),
     "analysis.pairs": ("ClassWeights", "RobustWeights"),
@@ -50,6 +50,7 @@ __all__ = [
     "pca_with_gaps",
     "svd",
     "tensor_pca",
+    "testing",
     "textbook",
 ]
 

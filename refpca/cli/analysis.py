@@ -14,8 +14,7 @@ from refpca.cli.outputs import notify
 from refpca.errors import InputError
 
 
-def add_analysis_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("the analysis")
+def add_problem_options(group: Any, missing: tuple[str, ...]) -> None:
     option, scaling = group.add_argument, group.add_mutually_exclusive_group().add_argument
     scaling("--scale", action="store_true", help="divide each column by its standard deviation")
     for name, scale in (
@@ -31,10 +30,16 @@ def add_analysis_options(parser: ArgumentParser) -> None:
             help=f"divide each column by its {scale}",
         )
     option("--no-center", dest="center", action="store_false", help="do not subtract the mean")
-    option("--ddof", metavar="D", help="divide by n - D (default: 1, or 0 with weights)")
     option("--keep", metavar="K", help="a count, a share such as 90%%, kaiser or broken-stick")
     option("--weights", metavar="COLUMN", help="the column that holds each row's weight")
-    option("--missing", choices=("drop", "iterate"), default="raise", help="what to do about gaps")
+    option("--missing", choices=missing, default="raise", help="what to do about gaps")
+
+
+def add_analysis_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("the analysis")
+    add_problem_options(group, ("drop", "iterate"))
+    option = group.add_argument
+    option("--ddof", metavar="D", help="divide by n - D (default: 1, or 0 with weights)")
     option("--covariance", action="store_true", help="DATA is a covariance or correlation matrix")
     option("--symmetrize", action="store_true", help="average that matrix with its transpose")
     option("--method", choices=METHODS, default="auto", help="the guess; the digits are the same")

@@ -2,12 +2,14 @@
 
 import csv
 import signal
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cached_property, reduce
 from operator import add
+from pathlib import Path
 
 from refpca.cli.outputs import notify
 from refpca.errors import InputError
@@ -31,6 +33,21 @@ def count(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 19):
         raise ArgumentTypeError(f"{text[:30]!r} is not a whole number of a usable size")
     return int(text)
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < 1e6:
+        raise ArgumentTypeError("give a positive number of seconds")
+    return float(text)
+
+
+def read_text(path: str) -> str:
+    """A small file, or standard input for -."""
+    try:
+        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check the name") from None
+    return data.decode("utf-8-sig", "backslashreplace")
 
 
 def _delimiter(text: str) -> str:

@@ -15,6 +15,9 @@ from refpca.errors import InputError, Undecided
 COMMANDS = {
     "fit": "certified PCA of a table or of a covariance matrix",
     "explain": "the derivation, step by step, with this table's numbers",
+    "check": "run the conformance vectors on another implementation",
+    "verify": "grade one implementation's answer on your own table",
+    "vectors": "write the conformance vectors to a folder",
 }
 
 

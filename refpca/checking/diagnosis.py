@@ -1,0 +1,237 @@
+"""Looks for the convention or fault behind a failure. One is named only if the answer then fits."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from itertools import product
+
+from refpca.checking.answer import Answer, Malformed, Vector
+from refpca.checking.grading import eigenvalue_measure, measures
+from refpca.checking.truth import Problem, Tolerance, Truth
+from refpca.errors import InputError
+from refpca.exact.dense import to_decimal
+from refpca.exact.numbers import as_stored
+from refpca.exact.table import Table
+
+Findings = dict[str, str]
+"""Codes, each with a sentence."""
+Reading = tuple[Findings, Answer]
+_SINGLE = Decimal(2) ** -24
+
+
+def transposed(answer: Answer) -> Answer:
+    rows = answer.components
+    return (
+        answer
+        if rows is None
+        else replace(answer, components=list(map(list, zip(*rows, strict=True))))
+    )
+
+
+def unit_loadings(answer: Answer) -> Answer:
+    """Divide each component by the square root of its eigenvalue."""
+    if answer.components is None or answer.eigenvalues is None:
+        return answer
+    pairs = zip(answer.components, answer.eigenvalues, strict=False)
+    return replace(
+        answer, components=[[x / v.sqrt() if v > 0 else x * 0 for x in row] for row, v in pairs]
+    )
+
+
+def _reversed(answer: Answer) -> Answer:
+    def back(values: Vector | None) -> Vector | None:
+        return values and values[::-1]
+
+    return Answer(
+        back(answer.eigenvalues),
+        answer.components and answer.components[::-1],
+        answer.mean,
+        back(answer.explained_variance_ratio),
+        back(answer.singular_values),
+        answer.scores and [row[::-1] for row in answer.scores],
+        answer.transformed and [row[::-1] for row in answer.transformed],
+    )
+
+
+def _fits(answer: Answer, truth: Truth, tolerance: Tolerance) -> bool:
+    try:
+        return all(measure.ratio <= 1 for measure in measures(answer, truth, tolerance))
+    except Malformed:
+        return False
+
+
+def _value_readings(answer: Answer, truth: Truth) -> Iterator[Reading]:
+    yield {}, answer
+    if not (values := answer.eigenvalues):
+        return
+
+    def mapped(change: Callable[[Decimal], Decimal]) -> Answer:
+        return replace(answer, eigenvalues=list(map(change, values)))
+
+    n = truth.total_weight
+    for name, divisor in (
+        ("n", n),
+        ("n - 1", n - 1),
+        ("1", 1),
+        ("p", truth.p),
+        ("p - 1", truth.p - 1),
+    ):
+        if divisor > 0 and divisor != truth.exact_divisor:
+            factor = to_decimal(divisor / truth.exact_divisor)
+            yield {"divisor": f"variances are divided by {name}"}, mapped(factor.__mul__)
+    squares = mapped(lambda x: x * abs(x) / truth.divisor)
+    yield {"singular-values": "the eigenvalues are singular values"}, squares
+    yield (
+        {"standard-deviations": "the eigenvalues are their square roots"},
+        mapped(lambda x: x * abs(x)),
+    )
+
+
+def _share_readings(answer: Answer, truth: Truth) -> Iterator[Reading]:
+    yield {}, answer
+    if (shares := answer.explained_variance_ratio) and truth.trace:
+        kept = sum(map(truth.eigenvalue, range(len(shares)))) / truth.trace
+        for code, sentence, factor in (
+            ("share-of-kept", "shares are of the kept variance, not of the whole", kept),
+            ("percent", "shares are percentages", Decimal("0.01")),
+        ):
+            yield (
+                {code: sentence},
+                replace(answer, explained_variance_ratio=[x * factor for x in shares]),
+            )
+
+
+def _readings(answer: Answer, truth: Truth, tolerance: Tolerance) -> Iterator[Reading]:
+    """Every combination of conventions under which at least the eigenvalues fit."""
+    for flip, back in product((False, True), repeat=2):
+        found: Findings = {}
+        laid_out = answer
+        if flip:
+            found["transposed"], laid_out = (
+                "the components are columns, not rows",
+                transposed(answer),
+            )
+        if back:
+            found["ascending"], laid_out = "the components come smallest first", _reversed(laid_out)
+        for about_values, valued in _value_readings(laid_out, truth):
+            if eigenvalue_measure(valued.eigenvalues or [], truth, tolerance).ratio > 1:
+                continue
+            lengths = {"scaled-loadings": "each component is multiplied by its standard deviation"}
+            unscaled = [
+                replace(valued, components=unit_loadings(a).components) for a in (valued, laid_out)
+            ]
+            for about_lengths, axes in (({}, valued), *((lengths, a) for a in unscaled)):
+                for about_shares, whole in _share_readings(axes, truth):
+                    yield {**found, **about_values, **about_lengths, **about_shares}, whole
+
+
+def _other_problems(truth: Truth) -> Iterator[tuple[Findings, Problem, Fraction | None]]:
+    """Other analyses that may have been done, each with the ddof of its scales."""
+    problem, own = truth.problem, truth.conventions.scale_ddof
+    if problem.center:
+        yield {"not-centred": "the mean was not subtracted"}, replace(problem, center=False), own
+    for ddof, name in ((Fraction(1), "n - 1"), (Fraction(0), "n")):
+        if problem.scale is True:
+            yield {"scale-divisor": f"scales are divided by {name}"}, problem, ddof
+        elif not problem.scale:
+            yield {"standardised": "the columns were scaled"}, replace(problem, scale=True), ddof
+    if problem.scale:
+        yield {"not-scaled": "the columns were not scaled"}, replace(problem, scale=False), own
+    if problem.weights:
+        yield {"weights-ignored": "the weights were ignored"}, replace(problem, weights=None), own
+    if problem.whiten:
+        yield {"not-whitened": "the scores were not whitened"}, replace(problem, whiten=False), own
+
+
+def _truths(truth: Truth) -> Iterator[tuple[Findings, Truth]]:
+    yield {}, truth
+    if truth.conventions.sign:
+        free = replace(truth.conventions, sign=None)
+        yield {"sign": "the signs follow another rule"}, Truth(truth.problem, free)
+    for found, problem, scale_ddof in _other_problems(truth):
+        try:
+            yield found, Truth(problem, replace(truth.conventions, scale_ddof=scale_ddof))
+        except InputError:
+            continue
+
+
+def _is_weak(truth: Truth, tolerance: Tolerance) -> bool:
+    return 100 * tolerance.value > truth.eigenvalue(0)
+
+
+def _is_single(value: Decimal) -> bool:
+    """Whether it is a float32 number, written as such or as a double."""
+    if not value or abs(value.adjusted()) > 37:
+        return not value
+    nearest = to_decimal(as_stored(Fraction(value), "float32"))
+    return abs(value - nearest) <= abs(value).scaleb(-15) or Decimal(f"{nearest:.9g}") == value
+
+
+def _was_single_precision(answer: Answer, truth: Truth) -> bool:
+    if truth.problem.dtype != "float64":
+        return False
+    entries = [x for row in (answer.components or [])[:8] for x in row[:8] if abs(x) not in (0, 1)]
+    evidence = entries or answer.eigenvalues or []
+    if evidence and all(map(_is_single, evidence)):
+        return _fits(answer, truth, Tolerance.of(truth, _SINGLE))
+    if truth.n * truth.p > 20_000:
+        return False
+    try:  # or the data were rounded to float32 and then analysed well
+        table = Table.from_cells(zip(*truth.problem.table.fractions(), strict=True), "float32")
+    except InputError:
+        return False
+    rounded = Truth(replace(truth.problem, table=table), truth.conventions)
+    return _fits(answer, rounded, Tolerance.of(rounded))
+
+
+def _shows_cancellation(answer: Answer, truth: Truth, tolerance: Tolerance) -> bool:
+    """Forming X'X before centring adds noise near u ||m||^2, unevenly, to the eigenvalues."""
+    pairs = [(x, truth.eigenvalue(i)) for i, x in enumerate(answer.eigenvalues or [])]
+    if not pairs or truth.squared_offset < 100 * truth.eigenvalue(0) / truth.mass_ratio:
+        return False
+    error = max(abs(x - true) for x, true in pairs)
+    noise = truth.u * truth.squared_offset * truth.mass_ratio
+    first, first_true = pairs[0]
+    uneven = (
+        max(abs(x * first_true - true * first) for x, true in pairs) > tolerance.value * first_true
+    )
+    plausible = 1000 * error > min(noise, first_true) and error > tolerance.value / 8
+    in_order = [x for x, _ in pairs] == sorted((x for x, _ in pairs), reverse=True)
+    lost = len(pairs) == 1 or uneven or not first
+    return (
+        plausible and lost and in_order and _fits(answer, truth, Tolerance.of(truth, one_pass=True))
+    )
+
+
+def _invents_variance(answer: Answer, truth: Truth, tolerance: Tolerance) -> bool:
+    """A constant column, once rounding is scaled up, is an axis of its own with variance near 1."""
+    constant = [j for j, variance in enumerate(truth.covariance.variances) if not variance]
+    if truth.problem.scale is not True or not answer.eigenvalues or not answer.components:
+        return False
+    pairs = list(zip(answer.eigenvalues, answer.components, strict=False))
+    real = [
+        (x, v) for x, v in pairs if len(v) == truth.p and 2 * sum(v[j] ** 2 for j in constant) < 1
+    ]
+    rest = Answer([x for x, _ in real], [v for _, v in real])
+    shorter = Truth(replace(truth.problem, k=len(real), whiten=False), truth.conventions)
+    return 0 < len(real) < len(pairs) and _fits(rest, shorter, tolerance)
+
+
+def diagnose(answer: Answer, truth: Truth) -> Findings:
+    """The fewest explanations that make the answer fit, or none."""
+    for about_problem, other in _truths(truth):
+        tolerance = Tolerance.of(other)
+        if about_problem and _is_weak(other, tolerance):
+            continue  # nearly anything would fit
+        for found, reading in sorted(_readings(answer, other, tolerance), key=lambda r: len(r[0])):
+            if _fits(reading, other, tolerance):
+                return {**about_problem, **found}
+    tolerance = Tolerance.of(truth)
+    if _invents_variance(answer, truth, tolerance):
+        return {"invented-variance": "rounding noise in a constant column was scaled up"}
+    if _was_single_precision(answer, truth):
+        return {"single-precision": "the work was done in float32"}
+    if _shows_cancellation(answer, truth, tolerance):
+        return {"cancellation": "the error is what forming X'X before centring would lose"}
+    return {}

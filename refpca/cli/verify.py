@@ -1,0 +1,50 @@
+"""Grades one implementation's answer on your own table."""
+
+from argparse import ArgumentParser, Namespace
+
+from refpca.analysis.retention import Rule
+from refpca.checking.answer import parse_json
+from refpca.checking.truth import Problem
+from refpca.checking.verdict import judge
+from refpca.cli.analysis import add_problem_options, scale_of
+from refpca.cli.grading import add_convention_options, conventions_of
+from refpca.cli.inputs import Input, add_reading_options, read_options, read_text
+from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit
+from refpca.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="a table, or - for standard input")
+    parser.add_argument("answer", metavar="ANSWER.json", help="eigenvalues, components and more")
+    parser.add_argument("--whiten", action="store_true", help="the scores are whitened")
+    add_output_options(parser, DOCUMENT_FORMATS)
+    add_problem_options(parser.add_argument_group("the analysis"), ("drop",))
+    add_convention_options(parser)
+    add_reading_options(parser)
+    parser.set_defaults(dtype="float64")
+
+
+def run(arguments: Namespace) -> int:
+    conventions, rule = conventions_of(arguments), Rule.parse(arguments.keep)
+    text = read_text(arguments.answer)
+    try:
+        reply = parse_json(text)
+    except ValueError as error:
+        raise InputError(f"{arguments.answer}: not valid JSON ({error}); correct it") from None
+    if not isinstance(reply, dict) or not {"eigenvalues", "components", "error"} & set(reply):
+        raise InputError(f'{arguments.answer}: give an object with "eigenvalues" and "components"')
+    data = Input([arguments.data], read_options(arguments)).whole
+    rule.check(data.table.width)
+    problem = Problem(
+        data.table,
+        arguments.dtype,
+        rule.count,
+        scale_of(arguments),
+        arguments.center,
+        arguments.whiten,
+        data.weights,
+        arguments.keep if rule.count is None else None,
+    )
+    verdict = judge(arguments.data, reply, problem, conventions)
+    emit(arguments, verdict.blocks, verdict.to_dict)
+    return int(verdict.is_bad)

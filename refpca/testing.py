@@ -1,0 +1,97 @@
+"""Checks for another implementation's own test suite.
+
+@pytest.mark.parametrize("case", refpca.testing.cases(), ids=str)
+def test_pca(case):
+    refpca.testing.assert_case(case, *my_pca(case.data, case.k))
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from refpca.analysis.covariance import Scale
+from refpca.checking.cases import Case
+from refpca.checking.conventions import Conventions, read_conventions
+from refpca.checking.suite import select, why_skipped
+from refpca.checking.truth import Problem
+from refpca.checking.verdict import Verdict, judge, judge_case
+from refpca.errors import InputError
+from refpca.exact.numbers import FLOAT_TYPES
+from refpca.exact.table import Data, Table, whole_table
+
+__all__ = ["Case", "Verdict", "assert_case", "assert_pca", "cases"]
+
+_OPTIONAL = ("mean", "explained_variance_ratio", "singular_values", "scores", "transformed")
+
+
+def cases(*only: str, dtype: str = "float64", features: Collection[str] = ()) -> Sequence[Case]:
+    """The conformance vectors: all that need no other features, or those ids or families."""
+    chosen = [case for case in select(only) if not why_skipped(case, [dtype], features)]
+    if not chosen:
+        raise InputError("no case has that dtype and only those features; ask for others")
+    return chosen
+
+
+def _split(
+    eigenvalues: Any, components: Any, more: dict[str, Any]
+) -> tuple[dict[str, Any], Conventions]:
+    given = {"eigenvalues": eigenvalues, "components": components}
+    given.update({key: more.pop(key, None) for key in _OPTIONAL})
+    return {key: value for key, value in given.items() if value is not None}, read_conventions(
+        **more
+    )
+
+
+def _asserted(verdict: Verdict) -> Verdict:
+    __tracebackhide__ = True
+    if verdict.is_bad:
+        raise AssertionError(f"{verdict.id}: {verdict.summary}\n\n{verdict!r}")
+    return verdict
+
+
+def assert_pca(
+    X: Data,
+    eigenvalues: Any = None,
+    components: Any = None,
+    *,
+    dtype: str | None = None,
+    scale: Scale = False,
+    center: bool = True,
+    whiten: bool = False,
+    weights: Iterable[Any] | None = None,
+    k: int | None = None,
+    **more: Any,
+) -> Verdict:
+    """Raise AssertionError, with a diagnosis, unless this is X's PCA to within rounding.
+
+    `dtype` defaults to float32 for such an array and to float64 otherwise. `more` takes the rest
+    of the answer (mean, explained_variance_ratio, singular_values, scores) and the conventions
+    (ddof, scale_ddof, rtol, sign, preset).
+
+    >>> assert_pca([[2, 0], [-2, 0], [0, 1], [0, -1]], [8 / 3, 2 / 3], [[-1, 0], [0, 1]]).verdict
+    'pass'
+    """
+    __tracebackhide__ = True
+    dtype = (
+        getattr(dtype, "__name__", None)
+        or str(dtype or "")
+        or ("float32" if str(getattr(X, "dtype", "")) == "float32" else "float64")
+    )
+    if dtype not in FLOAT_TYPES:
+        raise InputError("dtype must be float64 or float32")
+    table = Table.from_cells(zip(*whole_table(X).fractions(), strict=True), dtype)
+    masses = None if weights is None else whole_table([[weight] for weight in weights])
+    if masses and masses.height != table.height:
+        raise InputError("the numbers of weights and of rows differ; give one weight per row")
+    reply, conventions = _split(eigenvalues, components, more)
+    problem = Problem(table, dtype, k, scale, center, whiten, masses)
+    return _asserted(judge("the PCA is wrong", reply, problem, conventions))
+
+
+def assert_case(
+    case: Case, eigenvalues: Any = None, components: Any = None, **more: Any
+) -> Verdict:
+    """As `assert_pca`, for one of `cases()`. Pass `error="why"` for a refusal."""
+    __tracebackhide__ = True
+    error = more.pop("error", None)
+    reply, conventions = _split(eigenvalues, components, more)
+    return _asserted(judge_case(case, {**reply, "error": error}, conventions))
