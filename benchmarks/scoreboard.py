@@ -26,16 +26,19 @@ A cell gives passes over cases run, followed by what the others were:
 
 | Mark | Meaning |
 | --- | --- |
-| F | a fault: an answer outside the tolerance, or an answer to an input that has none |
+| F | a fault: an answer outside the tolerance |
 | A | outside the tolerance, from a solver that is approximate by design |
 | R | a well-posed case was refused with an error; often a documented limit |
+| I | an input with no answer was answered; leaving out rows with NaN, say, may be by design |
 | X | no reply |
 """
 
 
 def mark(verdict: Verdict) -> str:
     if verdict.verdict == "fail":
-        return "A" if verdict.approximate and "cancellation" not in verdict.findings else "F"
+        if verdict.id.startswith("invalid/"):
+            return "I"
+        return "A" if verdict.approximate and "whitened" not in verdict.message else "F"
     return {"pass": "", "refused": "R"}.get(verdict.verdict, "X")
 
 

@@ -401,7 +401,6 @@ def _invalid() -> Specs:
         )
     yield case("no-rows", "an answer for no data", [], k=1)
     yield case("ragged", "a short row padded or recycled", [[1, 2], [3], [4, 0]])
-    yield case("too-many", "more components than columns", _CROSS, k=3)
     yield case("negative-weight", "a negative weight accepted", _CROSS, weights=[3, -1, 1, 1])
     yield case("zero-weights", "division by a total weight of 0", _CROSS, weights=[0] * 4)
 

@@ -97,9 +97,11 @@ def judge(
         answer = transposed(answer) if conventions.vectors_in_columns else answer
         answer = unit_loadings(answer) if conventions.times_deviation else answer
         verdict = _graded(name, answer, truth)
-        if verdict.is_bad:
-            verdict = replace(verdict, findings=diagnose(answer, truth))
-        return replace(verdict, approximate=reply.get("approximate") is True)
+        approximate = reply.get("approximate") is True
+        findings = diagnose(answer, truth) if verdict.is_bad else {}
+        if approximate:
+            findings.pop("cancellation", None)  # the solver's own error would fit that bound too
+        return replace(verdict, findings=findings, approximate=approximate)
 
 
 def _graded(name: str, answer: Answer, truth: Truth) -> Verdict:
