@@ -255,7 +255,8 @@ def characteristic_matrix(C: Matrix, lam: Scalar) -> Matrix:
     >>> characteristic_matrix([[2, 1], [1, 2]], 3)
     [[-1, 1], [1, -1]]
     """
-    return C - C.eye(C.shape[0]) * lam
+    p, _ = C.shape
+    return C - C.eye(p) * lam
 
 
 @formula
@@ -602,7 +603,7 @@ def pair_weighted_covariance(X: Matrix, E: Matrix) -> Matrix:
     >>> pair_weighted_covariance([-1, 1], [[1, 1], [1, 1]])
     [[4]]
     """
-    return X.T @ (diag(E @ E.ones(E.shape[0], 1)) - E) @ X
+    return X.T @ (diag(E @ X.ones(X.shape[0], 1)) - E) @ X
 
 
 @formula

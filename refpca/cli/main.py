@@ -15,6 +15,8 @@ from refpca.errors import InputError, Undecided
 COMMANDS = {
     "fit": "certified PCA of a table or of a covariance matrix",
     "explain": "the derivation, step by step, with this table's numbers",
+    "prove": "recheck the shipped theorems and refutations",
+    "audit": "prove or refute your own claims about matrices",
     "check": "run the conformance vectors on another implementation",
     "verify": "grade one implementation's answer on your own table",
     "vectors": "write the conformance vectors to a folder",

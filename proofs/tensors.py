@@ -1,0 +1,155 @@
+"""Tensor PCA. Unfolded along one index, a tensor is a matrix X and the other factors are z."""
+
+from fractions import Fraction
+from itertools import product
+
+from refpca import formulas as f
+from refpca.symbolic.expressions import matrix
+from refpca.symbolic.scripts import Script, undefined
+from refpca.textbook.tensors import kronecker, unfold
+
+from .notation import (
+    X,
+    b,
+    p,
+    s,
+    theorem,
+)
+
+z = matrix("z", p)
+CUBE = (2, 2, 2)
+
+
+def cycle(entries: f.Vector, factors: list[f.Vector]) -> list[f.Vector]:
+    factors = [f.matrix(factor) for factor in factors]
+    for index in range(len(factors)):
+        others = kronecker(factors[:index] + factors[index + 1 :])
+        factors[index] = f.tensor_update(unfold(f.matrix(entries), CUBE, index), others)
+    return factors
+
+
+def misfit(entries: f.Vector, factors: list[f.Vector]) -> f.Scalar:
+    return f.squared_norm(f.matrix(entries) - kronecker([f.matrix(factor) for factor in factors]))
+
+
+@theorem(
+    "tensor-objective",
+    "The objective expands as for a matrix, and norms multiply with each further index.",
+)
+def tensor_objective(proof: Script) -> None:
+    proof.show(
+        2 * f.als_objective(X, b, z)
+        == f.squared_norm(X) - 2 * b.T @ X @ z + f.squared_norm(b) * f.squared_norm(z)
+    )
+    proof.show(f.squared_norm(z @ s.T) == f.squared_norm(z) * f.squared_norm(s))
+
+
+@theorem(
+    "tensor-update",
+    "The best factor for one index uses the product of all the other factors.",
+    "corrected",
+)
+def tensor_update(proof: Script) -> None:
+    best = f.tensor_update(X, z)
+    proof.show(f.als_objective(X, best, z) <= f.als_objective(X, b, z), squares=[(b - best) @ z.T])
+    entry, a0, a1, a2 = map(matrix, ("entry", "a0", "a1", "a2"))
+    printed = entry * a0 * a2 / (a0 * a1 * a2) ** 2
+    proof.counterexample(
+        "Read literally, the usual numerator skips a1, and this fails:",
+        printed == f.tensor_update(entry, a0 * a1 * a2),
+        entry=2,
+        a0=1,
+        a1=2,
+        a2=1,
+    )
+
+
+@theorem(
+    "tensor-convergence",
+    "The objective falls at each update and is bounded below, provided that the first "
+    "update is nonzero.",
+    "conditional",
+    "that the factors themselves converge",
+)
+def tensor_convergence(proof: Script) -> None:
+    best = f.tensor_update(X, z)
+    proof.show(
+        f.als_objective(X, b, z) - f.als_objective(X, best, z)
+        == f.squared_norm((b - best) @ z.T) / 2
+    )
+    proof.show(f.als_objective(X, b, z) >= 0)
+    proof.check(
+        "a start orthogonal to the only nonzero entry gives 0, and then 0 / 0.",
+        undefined(lambda: cycle([1, 0, 0, 0, 0, 0, 0, 0], [[1, 1], [0, 1], [0, 1]])),
+    )
+
+
+@theorem(
+    "tensor-best-fit",
+    "The iteration finds a stationary point, which need not be the best rank-one fit.",
+    "corrected",
+)
+def tensor_best_fit(proof: Script) -> None:
+    entries = [2, 0, 0, 0, 0, 0, 0, 1]
+    ratio, other = matrix("ratio"), matrix("other")
+    proof.show(
+        (X - f.tensor_update(X, z) @ z.T) @ z == 0,
+        "After an update, the gradient in that factor is 0:",
+    )
+    proof.part(
+        "Let x_111 = 2 and x_222 = 1. Factors (ratio, 1) and (other, 1) update the third to (2 "
+        "ratio other, 1). Small ratios stay small, and shrink:"
+    )
+    proof.assume(ratio >= 0, 3 * ratio <= 1, other >= 0, 3 * other <= 1)
+    proof.example(ratio="1/3", other="1/3")
+    proof.show(2 * ratio * other <= 2 * ratio / 3)
+
+    def stuck() -> bool:
+        factors: list[f.Vector] = [[1, 3]] * 3
+        first = cycle(entries, factors)[0]
+        for _ in range(3):
+            factors = cycle(entries, factors)
+        best = misfit(entries, [[2, 0], [1, 0], [1, 0]])
+        return bool(
+            first[0, 0] / first[1, 0] == Fraction(2, 9)
+            and misfit(entries, factors) / 2 > Fraction(199, 100)
+            and best == 1
+        )
+
+    proof.check(
+        "from factors (1, 3), F is above 1.99 after three cycles and tends to 2; the best is 1/2.",
+        stuck,
+    )
+
+
+@theorem(
+    "tensor-deflation",
+    "Subtracting a fitted term lowers the residual, but as a greedy approximation: r terms need "
+    "not exhaust rank r.",
+    "conditional",
+    "that the greedy process can go on for ever",
+)
+def tensor_deflation(proof: Script) -> None:
+    term = f.tensor_update(X, z) @ z.T
+    proof.show(f.squared_norm(X - term) == f.squared_norm(X) - f.squared_norm(term))
+    entries = [4, 0, 0, 1, 0, 1, 1, 0]
+
+    def greedy_falls_short() -> bool:
+        halves = [kronecker([f.matrix([2, sign])] * 3) for sign in (1, -1)]
+        term = [f.matrix(factor) for factor in ([4, 0], [1, 0], [1, 0])]
+        left = unfold(f.matrix(entries) - kronecker(term), CUBE, 0)
+        minors = [
+            left[0, i] * left[1, j] - left[0, j] * left[1, i]
+            for i, j in product(range(4), repeat=2)
+        ]
+        return bool(
+            (halves[0] + halves[1]) / 4 == f.matrix(entries)
+            and cycle(entries, term) == term
+            and any(minors)
+        )
+
+    proof.check(
+        "x_111 = 4, x_122 = x_212 = x_221 = 1 has rank 2, yet what its leading term leaves is "
+        "not of rank 1.",
+        greedy_falls_short,
+    )

@@ -1,0 +1,39 @@
+"""Rechecks the shipped theorems and refutations. Name some to see their steps."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from refpca.analysis.views import FORMAT_VERSION
+from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit
+from refpca.files.document import Block, Heading, Paragraph
+from refpca.proofs import prove
+from refpca.symbolic.scripts import AXIOMS
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID", help="default: all")
+    parser.add_argument("--steps", action="store_true", help="show the steps even for all, as text")
+    add_output_options(parser, DOCUMENT_FORMATS)
+
+
+def run(arguments: Namespace) -> int:
+    results = prove(*arguments.ids)
+    axioms = {name: text for name, text in AXIOMS.items() if any(name in r.axioms for r in results)}
+    passed = sum(result.ok for result in results)
+
+    def blocks() -> Iterator[Block]:
+        for result in results:
+            yield from result.blocks(
+                bool(arguments.ids or arguments.steps or arguments.format != "text")
+            )
+        yield Heading("Summary")
+        yield from (Paragraph(f"The {name} axiom: {text}.") for name, text in axioms.items())
+        yield Paragraph(f"{passed} of {len(results)} check out.")
+
+    fields = {
+        "format_version": FORMAT_VERSION,
+        "axioms": axioms,
+        "results": [r.fields() for r in results],
+    }
+    emit(arguments, blocks, lambda: fields)
+    return int(passed < len(results))

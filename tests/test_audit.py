@@ -1,0 +1,186 @@
+import json
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from refpca.proofs import audit
+
+import refpca
+from refpca.symbolic.reader import read_claims
+
+SCALARS = "x = scalar()\ny = scalar()\n"
+
+
+def claims(text, timeout=4):
+    return audit(text, timeout).to_dict()["claims"]
+
+
+def test_textbook_claims_get_their_true_verdicts(examples):
+    text = (examples / "claims/multivariate.claims").read_text()
+    found = claims(text, 60)
+    wanted = [
+        "proved" if text.splitlines()[c["line"] - 1].endswith("true") else "refuted" for c in found
+    ]
+    assert [claim["verdict"] for claim in found] == wanted
+    assert (len(found), wanted.count("proved")) == (40, 20)
+    assert all(claim["witness"] for claim in found)
+
+
+def test_a_chain_points_at_its_broken_link(cli, examples):
+    run = cli(
+        "audit", examples / "claims/residual_variance.claims", "--format", "json", "--timeout", 60
+    )
+    printed, corrected = json.loads(run.out)["claims"]
+    assert run.status == 1
+    assert [link["verdict"] for link in printed["links"]] == ["proved", "refuted"]
+    example, n = printed["counterexample"], printed["counterexample"]["sizes"]["n"]
+    assert Fraction(example["left"]) * n == Fraction(example["right"]) * (n - 1)
+    assert (corrected["verdict"], corrected["matches"]) == ("proved", ["residual-variance"])
+    assert corrected["conditions"] == ["n - 1 != 0"]
+    assert cli("audit", examples / "claims/lagrange.claims").status == 0
+
+
+def test_contradictory_assumptions_are_flagged(cli, write):
+    text = SCALARS + "assume(x == 1, x == 2)\nclaim(1 == 2)"
+    (claim,) = claims(text, 1)
+    assert (claim["verdict"] != "refuted", claim["witness"]) == (True, None)
+    assert "no witness" in cli("audit", write(text + "\nclaim(x == 3)", "c"), "--timeout", 1).out
+
+
+def test_a_hint_adds_no_condition():
+    (claim,) = claims(SCALARS + "assume(x * y == 0)\nclaim(y**2 <= 0, squares=[y / x, x * y / x])")
+    assert claim["verdict"] == "refuted"
+
+
+def test_a_literal_shape_is_that_size():
+    text = (
+        "A = matrix({0}, {0})\nB = matrix({0}, {0})\nclaim(trace(A@A@B@B@A@B) == "
+        "trace(A@A@B@A@B@B))"
+    )
+    assert [claims(text.format(size), 20)[0]["verdict"] for size in (2, 3, "p")] == [
+        "proved",
+        "refuted",
+        "refuted",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "verdicts"),
+    [
+        ("claim(0.1 + 0.2 == 0.3)\nclaim(0.1 == 0.1000000000000000000001)", ["proved", "refuted"]),
+        ("claim(x >= 0)\nassume(x >= 1)\nclaim(x > 0)", ["refuted", "proved"]),
+        ("assume(x**2 == 2)\nclaim(x >= 0)\nclaim(x**4 == 4)", ["undecided", "proved"]),
+        ("claim(x**2 - x + 1 > 0)\nclaim(x**2 > 0)", ["proved", "refuted"]),
+        ("claim(x / x == 1)\nclaim(x != 0)", ["proved", "refuted"]),
+        ("X = matrix(n, p)\na = vector(p)\nclaim(a.T @ X.T @ X @ a >= 0)", ["proved"]),
+        (
+            "v = vector(p)\nclaim(v[1] * v[1] <= sumsq(v) + v[1]**2)\nclaim(p >= 2)",
+            ["proved", "refuted"],
+        ),
+    ],
+)
+def test_small_claims(text, verdicts):
+    assert [claim["verdict"] for claim in claims(SCALARS + text, 2)] == verdicts
+
+
+def test_undecided_says_what_was_tried_and_keeps_to_its_time(cli, write):
+    text = "A = matrix(p, p)\nB = (A + A.T + eye(p))**12\nclaim(trace(B @ B.T) >= 0 * trace(B)**3)"
+    run = cli("audit", write(text, "c"), "--timeout", 0.5)
+    assert run.status == 3
+    assert "squares=[" in " ".join(run.out.split())
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("claim(X @ X == X)", "line 2, column 7: cannot multiply n x p by n x p"),
+        ("claim(X == X.T)", "line 2, column 12: cannot compare"),
+        ("claim(X == )", "line 2, column 12"),
+        ("claim(Y == X)", "Y is not declared"),
+        ("claim(inv(X) == X)", "assume(A @ B == eye(p))"),
+        ("claim(X.T @ X >= 0)", "ambiguous"),
+        ("claim(n**999999 == 1)", "exponent"),
+        ("claim(((((10**32)**32)**32)**32)**32 == 1)", "too high a degree"),
+        ("claim(1e999999999 == 1)", "exponent"),
+        ("claim(" + "-" * 5000 + "n == n)", "deep"),
+        ("X = vector(p)", "already has a meaning"),
+        ("S = symmetric(p)\nclaim(grad(trace(S), S) == S)", "not independent"),
+        ("claim(sum(X[i, i] for i in range(n)) == 0)", "i runs over n"),
+        ("import os", "expected"),
+        ("claim(open('made', 'w') == 1)", "no function open"),
+        ("claim(__import__('os').mkdir('made') == 1)", "not part of the claim language"),
+        ("claim(X.__class__ == 1)", "not part of the claim language"),
+        ("", "nothing to audit"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_faults_are_located_and_nothing_is_run(line, message, cli, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = cli("audit", write(f"X = matrix(n, p)\n{line}\n", "c"))
+    assert (run.status, run.out) == (2, "")
+    assert message in run.err
+    assert not (tmp_path / "made").exists()
+
+
+ATOMS = st.sampled_from(
+    [
+        "X",
+        "v",
+        "n",
+        "i",
+        "2",
+        "0",
+        "1.5",
+        "1j",
+        "'s'",
+        "True",
+        "eye(p)",
+        "ones(n, 2)",
+        "()",
+        "é",
+        "*v",
+    ]
+)
+FORMS = [
+    "({} @ {})",
+    "({} + {})",
+    "({} * {})",
+    "({} / {})",
+    "({} ** {})",
+    "{}[{}]",
+    "X[{}, {}]",
+    "grad({}, {})",
+    "dot({}, {})",
+]
+FORMS += [
+    "sum({} for i in range({}))",
+    "({} < {})",
+    "diag({}).T{:.0}",
+    "cov({}){:.0}",
+    "trace({}){:.0}",
+    "ones({}, {})",
+    "{} {}",
+]
+EXPRESSIONS = st.recursive(
+    ATOMS, lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner), max_leaves=5
+)
+
+
+@settings(max_examples=600)
+@given(
+    EXPRESSIONS,
+    st.sampled_from(
+        ["claim({0} == {0})", "claim({0} >= 0, squares=[{0}])", "Z = {0}\nclaim(Z != Z)"]
+    ),
+)
+def test_no_text_crashes_the_auditor(expression, form):
+    text = "X = matrix(n, p)\nv = vector(p)\n" + form.format(expression)
+    try:
+        read_claims(text)
+    except refpca.InputError as error:
+        assert "line" in str(error)
+        return
+    result = audit(text, 0.3)
+    assert repr(result)
+    assert result.verdicts[0] != ("refuted" if " == " in form else "proved" if "!=" in form else "")
