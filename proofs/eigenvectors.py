@@ -249,6 +249,7 @@ def scores_uncorrelated(proof: Script) -> None:
     "rank-zero-eigenvalues",
     "C and the centred table have the same null space, so p - rank Xc eigenvalues are 0.",
     "conditional",
+    limits="the count of dimensions",
 )
 def rank_zero_eigenvalues(proof: Script) -> None:
     given = proof.assume(S @ a == 0)

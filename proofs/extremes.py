@@ -77,7 +77,10 @@ def max_variance(proof: Script) -> None:
     proof.show(B.T @ C @ B == f.diag(rest), "Its eigenvector attains the bound:")
 
 
-@theorem("least-residual", "The first k eigenvectors leave the least sum of squared residuals.")
+@theorem(
+    "least-residual",
+    "The first k eigenvectors leave the least sum of squared residuals, for 0 < k < p.",
+)
 def least_residual(proof: Script) -> None:
     proof.cite(ky_fan)
     proof.assume(f.covariance(X) == C)

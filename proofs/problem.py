@@ -70,6 +70,7 @@ def best_fit_manifolds(proof: Script) -> None:
     "After deflation along v, the best line is orthogonal to v, provided that something is "
     "left to fit.",
     "conditional",
+    limits="that lam, the squared scores along the line, is 0 only when nothing is left",
 )
 def sequential_fit(proof: Script) -> None:
     left = f.deflate(X, v)

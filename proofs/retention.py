@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement, islice
 from math import comb, factorial
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import eye, lift, matrix, ones
+from refpca.symbolic.expressions import Expr, Statement, eye, lift, matrix, ones
 from refpca.symbolic.scripts import Script
 
 from .notation import (
@@ -34,6 +34,7 @@ SPECTRA = [
     "threshold-rule",
     "Keep the least k whose cumulative share reaches the threshold, for a threshold in (0, 1].",
     "conditional",
+    limits="the counting itself, which is checked on small spectra",
 )
 def threshold_rule(proof: Script) -> None:
     def is_least(values: tuple[int, ...], share: Fraction) -> bool:
@@ -59,6 +60,7 @@ def threshold_rule(proof: Script) -> None:
     "kaiser-rule",
     "Keep the eigenvalues above their mean, tr C / p, provided that keeping none is allowed.",
     "conditional",
+    limits="the counting itself, which is checked on small spectra",
 )
 def kaiser_rule(proof: Script) -> None:
     proof.axiom("spectral", f.spectral_sum(Q, spectrum) == C, orthonormal(Q))
@@ -125,10 +127,15 @@ def lengths_by_inclusion_exclusion(pieces: int) -> list[Fraction]:
     "broken-stick-lengths",
     "For every p, the j-th longest piece has mean length (1/j + ... + 1/p) / p, and "
     "these sum to 1.",
+    limits="that the loop in the function adds up these steps, which is checked for p up to 30",
 )
 def broken_stick_lengths(proof: Script) -> None:
     j, pieces, mean, tail, head = map(matrix, ("j", "pieces", "mean", "tail", "head"))
     zero, step = lift(0), f.broken_stick_step(j, pieces)
+
+    def lengths_before(at: Expr, before: Expr, length: Expr) -> Statement:
+        return before == (at - 1) * length + (at - 1) / pieces
+
     proof.part(
         "Downwards from j = p + 1, where both are 0, compare the mean length with the sum "
         "of the steps."
@@ -142,13 +149,13 @@ def broken_stick_lengths(proof: Script) -> None:
     )
     proof.part("Upwards from j = 1, the lengths before the j-th add up to (j - 1)(l_j + 1/p).")
     proof.induct(
-        lambda at, before, length: before == (at - 1) * length + (at - 1) / pieces,
+        lengths_before,
         (lift(1), zero, tail),
         (j, head, tail),
         (j + 1, head + tail, tail - step),
     )
     proof.part("At j = p + 1 the length is 0, so:")
-    proof.assume(head == pieces * zero + pieces / pieces)
+    proof.assume(lengths_before(pieces + 1, head, zero))
     proof.show(head == 1)
     proof.check(
         "SymPy's exact integrals agree for p up to 5.",

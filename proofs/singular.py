@@ -75,7 +75,7 @@ def singular_to_eigen(proof: Script) -> None:
     "svd-preferable",
     "Forming C squares the condition number, which matters only where arithmetic rounds.",
     "conditional",
-    "anything about cost",
+    "the squaring itself, and anything about cost",
 )
 def svd_preferable(proof: Script) -> None:
     tiny = Fraction(1, 2**27)

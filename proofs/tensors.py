@@ -66,7 +66,7 @@ def tensor_update(proof: Script) -> None:
 
 @theorem(
     "tensor-convergence",
-    "The objective falls at each update and is bounded below, provided that the first "
+    "The objective never rises at an update and is bounded below, provided that the first "
     "update is nonzero.",
     "conditional",
     "that the factors themselves converge",
@@ -88,6 +88,7 @@ def tensor_convergence(proof: Script) -> None:
     "tensor-best-fit",
     "The iteration finds a stationary point, which need not be the best rank-one fit.",
     "corrected",
+    limits="that the limit is stationary in every factor at once",
 )
 def tensor_best_fit(proof: Script) -> None:
     entries = [2, 0, 0, 0, 0, 0, 0, 1]
@@ -124,10 +125,11 @@ def tensor_best_fit(proof: Script) -> None:
 
 @theorem(
     "tensor-deflation",
-    "Subtracting a fitted term lowers the residual, but as a greedy approximation: r terms need "
+    "Subtracting a fitted term never raises the residual, but as a greedy approximation: "
+    "r terms need "
     "not exhaust rank r.",
     "conditional",
-    "that the greedy process can go on for ever",
+    "that the term subtracted in the example is the best one, or that the process never ends",
 )
 def tensor_deflation(proof: Script) -> None:
     term = f.tensor_update(X, z) @ z.T

@@ -129,14 +129,14 @@ def isotropic_limit(proof: Script) -> None:
 
 @theorem(
     "height-weight-example",
-    "For two standardised variables, a first share of 85% means a correlation of 0.7.",
+    "For two standardised variables, a first share of 85% means a correlation of ±0.7.",
     "conditional",
 )
 def height_weight_example(proof: Script) -> None:
     R = ones(2, 2) * t + eye(2) * (1 - t)
     proof.show(
         R @ ones(2) == (1 + t) * ones(2),
-        "With correlation t, the axis (1, 1) has the eigenvalue 1 + t:",
+        "With correlation t > 0, the axis (1, 1) has the eigenvalue 1 + t:",
     )
     proof.assume(100 * f.variance_shares(R, 1 + t) == 85)
     proof.example(t="7/10")

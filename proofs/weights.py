@@ -153,7 +153,8 @@ def class_weights(proof: Script) -> None:
         spread(W, within + extra) >= spread(V, within + extra),
     )
     proof.example(V=[1, 0], W=[1, 0])
-    proof.show(extra * f.pair_weighted_spread(X @ W, E) >= extra * f.pair_weighted_spread(X @ V, E))
+    gain = f.pair_weighted_spread(X @ W, E) - f.pair_weighted_spread(X @ V, E)
+    proof.show(extra * gain >= 0, "So the gain between classes has the sign of the extra weight:")
     rows, differ = [[2, 1], [-2, 1], [2, -1], [-2, -1]], [[0, 0, 1, 1]] * 2 + [[1, 1, 0, 0]] * 2
     proof.check(
         "the rows (±2, ±1), classed by the second sign, give Ce = diag(96, 32): on its first "

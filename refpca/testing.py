@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from refpca.analysis.covariance import Scale
+from refpca.analysis.options import whole_number
 from refpca.checking.cases import Case
 from refpca.checking.conventions import Conventions, read_conventions
 from refpca.checking.suite import select, why_skipped
@@ -71,11 +72,9 @@ def assert_pca(
     'pass'
     """
     __tracebackhide__ = True
-    dtype = (
-        getattr(dtype, "__name__", None)
-        or str(dtype or "")
-        or ("float32" if str(getattr(X, "dtype", "")) == "float32" else "float64")
-    )
+    held = {str(kind).lower() for kind in getattr(X, "dtypes", [getattr(X, "dtype", "")])}
+    dtype = getattr(dtype, "__name__", None) or str(dtype or "")
+    dtype = dtype or ("float32" if held == {"float32"} else "float64")
     if dtype not in FLOAT_TYPES:
         raise InputError("dtype must be float64 or float32")
     table = Table.from_cells(zip(*whole_table(X).fractions(), strict=True), dtype)
@@ -83,6 +82,8 @@ def assert_pca(
     if masses and masses.height != table.height:
         raise InputError("the numbers of weights and of rows differ; give one weight per row")
     reply, conventions = _split(eigenvalues, components, more)
+    k = None if k is None else whole_number(k, "k", 1, table.width)
+    scale = tuple(scale) if isinstance(scale, Iterable) else scale
     problem = Problem(table, dtype, k, scale, center, whiten, masses)
     return _asserted(judge("the PCA is wrong", reply, problem, conventions))
 

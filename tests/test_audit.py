@@ -48,6 +48,15 @@ def test_contradictory_assumptions_are_flagged(cli, write):
     assert "no witness" in cli("audit", write(text + "\nclaim(x == 3)", "c"), "--timeout", 1).out
 
 
+def test_a_lemma_brings_no_hidden_condition():
+    text = (
+        "u = dot(ones(n), ones(n))\nassume((n - 7)**2 * x >= 0)\nclaim(x >= 0 / (u - "
+        "7)**2)\nclaim(x >= 0)"
+    )
+    lemma, claim = claims(SCALARS + text)
+    assert (lemma["conditions"], claim["verdict"]) == (["(u - 7)**2 != 0"], "refuted")
+
+
 def test_a_hint_adds_no_condition():
     (claim,) = claims(SCALARS + "assume(x * y == 0)\nclaim(y**2 <= 0, squares=[y / x, x * y / x])")
     assert claim["verdict"] == "refuted"
@@ -72,6 +81,14 @@ def test_a_literal_shape_is_that_size():
         ("claim(x >= 0)\nassume(x >= 1)\nclaim(x > 0)", ["refuted", "proved"]),
         ("assume(x**2 == 2)\nclaim(x >= 0)\nclaim(x**4 == 4)", ["undecided", "proved"]),
         ("claim(x**2 - x + 1 > 0)\nclaim(x**2 > 0)", ["proved", "refuted"]),
+        (
+            "claim(x != 5)\nclaim(1 != 2)\nassume(x < 0)\nclaim(x != 0)",
+            ["refuted", "proved", "proved"],
+        ),
+        (
+            "v = vector(p)\nassume(v != 0)\nclaim(sumsq(v) > 0 and sum(v - mean(v)) == 0)",
+            ["proved"],
+        ),
         ("claim(x / x == 1)\nclaim(x != 0)", ["proved", "refuted"]),
         ("X = matrix(n, p)\na = vector(p)\nclaim(a.T @ X.T @ X @ a >= 0)", ["proved"]),
         (

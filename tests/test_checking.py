@@ -116,6 +116,11 @@ FAULTS = {
         lambda X, w, V: {"singular_values": -np.sqrt(w * (len(X) - 1))},
         [],
     ),
+    "six digits": (
+        lambda X, w, V: {"eigenvalues": w.round(6), "components": V.round(6)},
+        ["rounded"],
+    ),
+    "no shares": (lambda X, w, V: {"explained_variance_ratio": []}, []),
     "swapped": (lambda X, w, V: {"components": V[::-1]}, []),
     "repeated": (lambda X, w, V: {"eigenvalues": w[[0, 0]], "components": V[[0, 0]]}, []),
     "dropped": (lambda X, w, V: {"eigenvalues": w[:1], "components": V[:1]}, []),
@@ -250,6 +255,10 @@ def check(cli, script, *options):
     ("mischief", "verdict"),
     [
         ("sys.stderr.write('x' * 10**6); sys.stdout.buffer.write(b'\\xff{[ 1\\n{}\\n')", "pass"),
+        (
+            "print(json.dumps({'id': reply['id'], 'status': 'busy'})); print(json.dumps(reply))",
+            "pass",
+        ),
         ("sys.exit(3)", "crashed"),
         ("time.sleep(99)", "timeout"),
         ("while True: print('chatter')", "timeout"),

@@ -23,7 +23,7 @@ class Malformed(Exception):
     """The answer is not made of finite numbers in the right arrangement."""
 
 
-def parse_json(text: str | bytes) -> Any:
+def parse_json(text: str) -> Any:
     """Numbers keep their decimal digits. Raises ValueError on anything but JSON."""
     number = _CONTEXT.create_decimal
     try:

@@ -160,6 +160,11 @@ def _is_weak(truth: Truth, tolerance: Tolerance) -> bool:
     return 100 * tolerance.value > truth.eigenvalue(0)
 
 
+def _length(value: Decimal) -> int:
+    """The digits that the number was written with, even if it is now a double."""
+    return len(Decimal(f"{value:.15g}").normalize().as_tuple().digits)
+
+
 def _is_single(value: Decimal) -> bool:
     """Whether it is a float32 number, written as such or as a double."""
     if not value or abs(value.adjusted()) > 37:
@@ -173,7 +178,8 @@ def _was_single_precision(answer: Answer, truth: Truth) -> bool:
         return False
     entries = [x for row in (answer.components or [])[:8] for x in row[:8] if abs(x) not in (0, 1)]
     evidence = entries or answer.eigenvalues or []
-    if evidence and all(map(_is_single, evidence)):
+    is_telling = any(_length(x) > 7 for x in evidence)
+    if is_telling and all(map(_is_single, evidence)):
         return _fits(answer, truth, Tolerance.of(truth, _SINGLE))
     if truth.n * truth.p > 20_000:
         return False
@@ -182,7 +188,18 @@ def _was_single_precision(answer: Answer, truth: Truth) -> bool:
     except InputError:
         return False
     rounded = Truth(replace(truth.problem, table=table), truth.conventions)
-    return _fits(answer, rounded, Tolerance.of(rounded))
+    return rounded.trace > 0 and _fits(answer, rounded, Tolerance.of(rounded))
+
+
+def _printed_digits(answer: Answer, truth: Truth) -> int | None:
+    """How many digits the components have, if they are few and account for the error."""
+    entries = [x for row in answer.components or [] for x in row if abs(x) not in (0, 1)]
+    digits = max(map(_length, entries), default=0)
+    if not 2 < digits < 14:
+        return None
+    lenient = replace(truth.conventions, rtol=truth.p * Decimal(10) ** (1 - digits))
+    other = Truth(truth.problem, lenient)
+    return digits if _fits(answer, other, Tolerance.of(other)) else None
 
 
 def _shows_cancellation(answer: Answer, truth: Truth, tolerance: Tolerance) -> bool:
@@ -232,6 +249,10 @@ def diagnose(answer: Answer, truth: Truth) -> Findings:
         return {"invented-variance": "rounding noise in a constant column was scaled up"}
     if _was_single_precision(answer, truth):
         return {"single-precision": "the work was done in float32"}
+    if digits := _printed_digits(answer, truth):
+        return {
+            "rounded": f"the numbers are cut to about {digits} digits; print more, or give --rtol"
+        }
     if _shows_cancellation(answer, truth, tolerance):
-        return {"cancellation": "the error is what forming X'X before centring would lose"}
+        return {"cancellation": "the error fits X'X being formed before centring"}
     return {}

@@ -187,10 +187,28 @@ def _summary_measures(answer: Answer, truth: Truth, tolerance: Tolerance) -> Ite
             for i, x in enumerate(answer.singular_values)
         )
         yield _worst("singular values", (_over(error, tolerance.value) for error in errors))
-    if answer.explained_variance_ratio is not None and truth.trace:
+    if answer.explained_variance_ratio is not None:
+        if any(abs(share) > 1 + _PERCENT for share in answer.explained_variance_ratio):
+            raise Malformed("a share of the variance is above 1")
         shares = enumerate(answer.explained_variance_ratio)
         errors = (x * truth.trace - truth.eigenvalue(i) for i, x in shares)
         yield _worst("shares", (_over(error, (truth.p + 1) * tolerance.value) for error in errors))
+
+
+def _check_lengths(answer: Answer, truth: Truth, tolerance: Tolerance) -> None:
+    """The parts may differ in length only by components without variance."""
+    parts = (
+        answer.eigenvalues,
+        answer.components,
+        answer.singular_values,
+        answer.explained_variance_ratio,
+    )
+    lengths = [len(part) for part in parts if part is not None]
+    lengths += [len(rows[0]) for rows in (answer.scores, answer.transformed) if rows]
+    if min(lengths) < max(lengths) and truth.eigenvalue(min(lengths)) > tolerance.value:
+        raise Malformed(
+            f"one part of the answer has {min(lengths)} components and another {max(lengths)}"
+        )
 
 
 def measures(answer: Answer, truth: Truth, tolerance: Tolerance) -> list[Measure]:
@@ -198,6 +216,9 @@ def measures(answer: Answer, truth: Truth, tolerance: Tolerance) -> list[Measure
     found = list(_summary_measures(answer, truth, tolerance))
     if answer.eigenvalues is None and answer.components is None:
         raise Malformed("the answer has neither eigenvalues nor components")
+    if truth.problem.whiten and answer.scores is None:
+        raise Malformed("whitening needs scores in the answer")
+    _check_lengths(answer, truth, tolerance)
     if answer.eigenvalues is not None:
         _check_count("eigenvalues", len(answer.eigenvalues), truth, tolerance)
         found.append(eigenvalue_measure(answer.eigenvalues, truth, tolerance))
@@ -208,19 +229,19 @@ def measures(answer: Answer, truth: Truth, tolerance: Tolerance) -> list[Measure
     axes = _axes(answer.components, truth, tolerance)
     _check_count("components", len(answer.components), truth, tolerance)
     found += _component_measures(axes, truth, tolerance)
-    if truth.problem.whiten and answer.scores is None:
-        raise Malformed("whitening needs scores in the answer")
     for name, scores in (("scores", answer.scores), ("transformed", answer.transformed)):
         if scores is not None:
             found += _score_measures(name, scores, axes, truth, tolerance)
     return found
 
 
-def notes(count: int, truth: Truth, tolerance: Tolerance) -> Iterator[str]:
+def notes(count: int, has_scores: bool, truth: Truth, tolerance: Tolerance) -> Iterator[str]:
     """What limits the meaning of a verdict on `count` components."""
     if truth.eigenvalue(0) and tolerance.value > _PERCENT * truth.eigenvalue(0):
         yield "weak: the tolerance exceeds 1% of the largest eigenvalue; go by the correct digits"
         return
+    if has_scores and tolerance.score > _PERCENT * truth.eigenvalue(0).sqrt() > 0:
+        yield "weak: the tolerance for scores exceeds 1% of their largest standard deviation"
     values = [truth.eigenvalue(i) for i in range(min(count + 1, truth.p))]
     if any(a > tolerance.value >= a - b for a, b in pairwise(values)):
         yield "tie: some eigenvalues are equal at this precision, so only their subspace is judged"

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from queue import Empty, Full, Queue
 from threading import Event, Thread
@@ -21,7 +21,7 @@ class NoReply(Exception):
         self.verdict, self.message = verdict, message
 
 
-def read_reply(line: bytes, name: str) -> dict[str, Any] | None:
+def read_reply(line: bytes, name: str, earlier: Container[str] = ()) -> dict[str, Any] | None:
     """The reply to the request `name`, or None if the line is only chatter."""
     text = line.decode(errors="replace")
     if (start := text.find("{")) < 0:
@@ -30,11 +30,15 @@ def read_reply(line: bytes, name: str) -> dict[str, Any] | None:
         reply = parse_json(text[start:])
     except ValueError as error:
         if f'"{name}"' in text:
-            raise NoReply("fail", f"the reply is not valid JSON ({error})") from None
+            raise NoReply("fail", f"the reply is not JSON on one line ({error})") from None
+        return None
+    if set(reply) == {"id"} and reply["id"] == name:
+        return dict(reply)
+    if not {"eigenvalues", "components", "error"} & set(reply) or str(reply.get("id")) in earlier:
         return None
     if reply.get("id") == name:
         return dict(reply)
-    if "eigenvalues" in reply or "components" in reply or ("error" in reply and "id" in reply):
+    if "id" in reply or "error" not in reply:
         raise NoReply("fail", "the reply does not carry the request's id")
     return None
 
@@ -54,6 +58,7 @@ class Process:
             ) from None
         self._lines: Queue[bytes] = Queue(16)
         self._requests: Queue[bytes] = Queue()
+        self._asked: set[str] = set()
         self._stopped, self._complaint = Event(), b""
         self._listener = Thread(target=self._keep_complaint, args=[self._child.stderr], daemon=True)
         self._listener.start()
@@ -83,6 +88,7 @@ class Process:
 
     def ask(self, name: str, request: str, seconds: float) -> dict[str, Any]:
         self._requests.put(request.encode() + b"\n")
+        earlier, self._asked = self._asked, self._asked | {name}
         deadline = time.monotonic() + seconds
         while (remaining := deadline - time.monotonic()) > 0:
             try:
@@ -96,9 +102,13 @@ class Process:
                 self._listener.join(0.5)
                 said = " ".join(self._complaint.decode(errors="replace").split())
                 raise NoReply("crashed", f"ended with status {self._child.returncode}: {said}")
-            if (reply := read_reply(line, name)) is not None:
+            if (reply := read_reply(line, name, earlier)) is not None:
                 return reply
-        raise NoReply("timeout", f"no reply in {seconds:g} s; flush each reply, or raise --timeout")
+        raise NoReply(
+            "timeout",
+            f"no reply in {seconds:g} s; flush one line with eigenvalues or an error per request, "
+            "or raise --timeout",
+        )
 
     def stop(self, patience: float = 0) -> None:
         if self._stopped.is_set():

@@ -1,6 +1,7 @@
 """Runs the conformance vectors on a command, and reports by family."""
 
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -191,7 +192,7 @@ class Report(Printable):
         if self.stopped:
             yield f"The run was cut off: {self.stopped}."
         if weak := [v.id for v in self.verdicts if v.is_weak and not v.is_bad]:
-            yield f"Weak passes (tolerance over 1% of the largest eigenvalue): {listing(weak, 4)}."
+            yield f"Weak passes (a tolerance is over 1%): {listing(weak, 4)}."
         if rough := [v.id for v in self.failures if v.approximate]:
             yield f"Failures that are approximate by design (see --rtol): {listing(rough, 4)}."
         if len(self.sign_rules) == 1:
@@ -244,7 +245,7 @@ class Report(Printable):
             "hunts": case.record["hunts"],
             "verdict": verdict.fields(),
             "expected": case.record["expected"],
-            "reply_line": reply and exact_json(reply),
+            "reply_line": reply and json.dumps(reply, default=str),
         }
         yield "{"
         yield from (f' "{key}": {exact_json(value)},' for key, value in parts.items())

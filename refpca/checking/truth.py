@@ -154,5 +154,5 @@ class Tolerance:
                 * truth.squared_offset
                 * (1 + largest * (truth.problem.scale is True))
             )
-        score = drift + 2 * p * u * size + relative * (truth.divisor * largest).sqrt()
+        score = drift + 2 * p * u * size + relative * (n * largest / ratio).sqrt()
         return cls(u, value, 1000 * p * u + rtol, score)

@@ -83,10 +83,16 @@ class Verdict(Printable):
             )
 
 
+def _refuses(reply: Mapping[str, Any]) -> bool:
+    return bool(reply.get("error")) or (
+        reply.get("error") is not None and "eigenvalues" not in reply
+    )
+
+
 def judge(
     name: str, reply: Mapping[str, Any], problem: Problem, conventions: Conventions
 ) -> Verdict:
-    if reply.get("error") is not None:
+    if _refuses(reply):
         return Verdict(name, "refused", " ".join(str(reply["error"]).split())[:300])
     with localcontext(decimal_context(WORKING_DIGITS)):
         truth = Truth(problem, conventions)
@@ -113,7 +119,7 @@ def _graded(name: str, answer: Answer, truth: Truth) -> Verdict:
         return Verdict(name, "fail", str(fault), correct_digits=digits)
     axes = answer.components or []
     signs = tuple(r for r in SIGN_RULES if all(follows_sign_rule(a, r, tolerance) for a in axes))
-    remarks = list(notes(max(len(values), len(axes)), truth, tolerance))
+    remarks = list(notes(max(len(values), len(axes)), bool(answer.scores), truth, tolerance))
     if truth.conventions.sign and any(
         follows_sign_rule([-x for x in axis], truth.conventions.sign, tolerance)
         and follows_sign_rule(axis, truth.conventions.sign, tolerance)
@@ -129,7 +135,7 @@ def _graded(name: str, answer: Answer, truth: Truth) -> Verdict:
 
 
 def judge_case(case: Case, reply: Mapping[str, Any], conventions: Conventions) -> Verdict:
-    refused = reply.get("error") is not None
+    refused = _refuses(reply)
     if refused and case.result != "valid":
         return Verdict(case.id, "pass", "refused, as it may be")
     if case.result == "invalid":

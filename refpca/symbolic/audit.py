@@ -16,7 +16,7 @@ from refpca.progress import track
 from refpca.symbolic.deadline import OutOfTime, time_limit
 from refpca.symbolic.evaluation import Instance, Undefined
 from refpca.symbolic.expressions import Expr, Statement, least_sizes, nodes, variables
-from refpca.symbolic.kernel import Theorem, Unsupported
+from refpca.symbolic.kernel import Rejected, Theorem, Unsupported
 from refpca.symbolic.printing import conditions, formula_of, text_of, value_text
 from refpca.symbolic.reader import Claim, read_claims
 from refpca.symbolic.refuter import instances
@@ -91,6 +91,11 @@ class Link:
             )
         if self.verdict != "undecided":
             return None
+        if not self.tested:
+            return (
+                "No instance was found at which the assumptions hold and no divisor is 0, "
+                f"and {self.obstacle}. Check the assumptions, or state them as simple equalities."
+            )
         hint = (
             ""
             if self.statement.relation == "=="
@@ -130,7 +135,7 @@ class Link:
                 if not holds or self.theorem:
                     return
 
-    def prove(self, squares: Sequence[Expr], lemmas: Sequence["Link"]) -> None:
+    def prove(self, squares: Sequence[Expr], lemmas: Sequence["Link"], seconds: float) -> None:
         own = set(self.conditions)
         usable = [
             lemma.statement for lemma in lemmas if lemma.theorem and set(lemma.conditions) <= own
@@ -140,17 +145,20 @@ class Link:
             for e in nodes(*self.roots)
             for dim in (*e.dims, getattr(e.data, "dim", 1))
         )
-        for earlier, expand in (
-            [([], False)] + [(usable, False)] * bool(usable) + [([], True)] * literal
-        ):
+        passes: list[tuple[list[Statement], bool]]
+        passes = [([], False)] + [(usable, False)] * bool(usable) + [([], True)] * literal
+        for earlier, expand in passes:
             try:
-                prover = Prover(expand)
-                for statement in (*self.assumptions, *earlier):
-                    prover.assume(statement)
-                self.theorem = prover.prove(self.statement, squares)
+                with time_limit(seconds / len(passes)):
+                    prover = Prover(expand)
+                    for statement in (*self.assumptions, *earlier):
+                        prover.assume(statement)
+                    self.theorem = prover.prove(self.statement, squares)
                 return
-            except NotFound:
+            except (NotFound, Rejected):
                 continue
+            except OutOfTime:
+                self.obstacle = "the search for a certificate ran out of time (see --timeout)"
             except Unsupported as reason:
                 self.obstacle = f"no proof was tried, since {reason}"
 
@@ -160,13 +168,9 @@ def _judge(link: Link, claim: Claim, lemmas: Sequence[Link], seconds: float) -> 
         link.refute(range(_FIRST_TRIES))
     if link.counterexample:
         return
-    try:
-        with time_limit(seconds / 2):
-            link.prove(claim.squares, lemmas)
-    except OutOfTime:
-        link.obstacle = "the search for a certificate ran out of time (see --timeout)"
+    link.prove(claim.squares, lemmas, seconds * 0.55)
     if not (link.theorem and link.witness):
-        with suppress(OutOfTime), time_limit(seconds * 0.3):
+        with suppress(OutOfTime), time_limit(seconds * 0.25):
             link.refute(range(_FIRST_TRIES, _ALL_TRIES))
 
 
@@ -175,7 +179,7 @@ def _has_form(statement: Statement, known: Statement) -> bool:
     ours, theirs = (list(variables(s.left, s.right).values()) for s in (statement, known))
     if (
         len(ours) != len(theirs)
-        or not 0 < len(ours) < 7
+        or not 1 < len(ours) < 7
         or (statement.relation == "==") != (known.relation == "==")
     ):
         return False

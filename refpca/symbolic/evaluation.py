@@ -111,6 +111,12 @@ def _combined(expr: Expr, a: Dense, b: Dense) -> Dense:
             scalar, other = (a, b) if expr.args[0].is_scalar else (b, a)
             return other.__mul__(scalar[0, 0])
         return a.multiply_elementwise(b)
-    if expr.op in ("add", "matmul"):
-        return a + b if expr.op == "add" else a @ b
+    if expr.op == "add":
+        return a + b
+    if expr.op == "matmul":
+        rows: list[tuple[Any, ...]] = []
+        for start in range(0, a.shape[0], 8):
+            check_time()
+            rows += (Dense(a.rows[start : start + 8]) @ b).rows
+        return Dense(tuple(rows))
     return a.T if expr.op == "transpose" else a

@@ -87,9 +87,9 @@ class Expr:
         return (row.T @ self @ column).labelled("[]", [self, *where])
 
     def __add__(self, other: Any) -> "Expr":
-        other = lift(other)
-        _same_shape(self, other, "add or subtract")
-        return Expr("add", self.dims, self, other)
+        left, right = _spread(self, lift(other)), _spread(lift(other), self)
+        _same_shape(left, right, "add or subtract")
+        return Expr("add", left.dims, left, right)
 
     def __radd__(self, other: Any) -> "Expr":
         return lift(other) + self
@@ -98,7 +98,7 @@ class Expr:
         return (lift(-1) * self).labelled("-", [self])
 
     def __sub__(self, other: Any) -> "Expr":
-        return self + -lift(other)
+        return self + -_spread(lift(other), self)
 
     def __rsub__(self, other: Any) -> "Expr":
         return lift(other) - self
@@ -168,7 +168,7 @@ class Statement:
     @classmethod
     def of(cls, left: Any, relation: str, right: Any) -> "Statement":
         left, right = lift(left), lift(right)
-        left, right = _zero_like(left, right), _zero_like(right, left)
+        left, right = _spread(left, right), _spread(right, left)
         _same_shape(left, right, "compare")
         return cls(left, relation, right)
 
@@ -185,9 +185,14 @@ class Statement:
         return difference, self.relation
 
 
-def _zero_like(expr: Expr, other: Expr) -> Expr:
-    is_zero = expr.op == "number" and not expr.data
-    return (expr * ones(*other.dims)).labelled("0", []) if is_zero and not other.is_scalar else expr
+def _spread(expr: Expr, other: Expr) -> Expr:
+    """A scalar stands for every entry of a column; 0 does so for any matrix."""
+    spreads = other.dims[1] == 1 or (expr.op == "number" and not expr.data)
+    return (
+        (expr * ones(*other.dims)).labelled("broadcast", [expr])
+        if spreads and expr.is_scalar and not other.is_scalar
+        else expr
+    )
 
 
 def shape_text(expr: Expr) -> str:

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import InitVar, dataclass
 from fractions import Fraction
-from itertools import product
+from itertools import product, starmap
 
 from refpca.symbolic.expressions import Dim, Expr, Position, Statement, least_sizes
 from refpca.symbolic.polynomials import (
@@ -29,6 +29,7 @@ from refpca.symbolic.polynomials import (
     Atom,
     Index,
     Poly,
+    indices_of,
 )
 
 _SEAL = object()
@@ -228,18 +229,15 @@ class Kernel:
     def is_invertible(self, atom: Atom) -> bool:
         """Whether the atom is known to be nonzero."""
 
-        def covers(known: Atom) -> bool:
-            names = {
-                k: i
-                for k, i in zip(known.indices, atom.indices, strict=False)
-                if k.kind == FREE and k.dim == i.dim
-            }
-            return (
-                known.name == atom.name
-                and tuple(names.get(k, k) for k in known.indices) == atom.indices
-            )
+        def covers(known: Atom, at: tuple[Index, ...]) -> bool:
+            pairs = zip(known.indices, at, strict=False)
+            names = {k: i for k, i in pairs if k.kind == FREE and k.dim == i.dim}
+            return known.name == atom.name and tuple(names.get(k, k) for k in known.indices) == at
 
-        return atom.name[0] in (SIZE, INVERSE) or any(map(covers, self._nonzero))
+        orders = [atom.indices, atom.indices[::-1]][: 1 + (atom.name[0] == SYMMETRIC)]
+        return atom.name[0] in (SIZE, INVERSE) or any(
+            starmap(covers, product(self._nonzero, orders))
+        )
 
     def _admit(self, poly: Poly, indices: tuple[Index, ...] = ()) -> None:
         """Refuse what would bring in a condition that no statement has."""
@@ -274,18 +272,17 @@ class Kernel:
         total = (term.multiplier if is_zero else term.multiplier**2).scaled(term.weight)
         for fact, indices in used:
             total *= fact.poly.renamed(dict(zip(fact.free, indices, strict=True)))
-        never_zero = len(term.multiplier.terms) == 1 and all(
-            self.is_invertible(atom) and all(i.kind != BOUND for i in atom.indices)
-            for atom in term.multiplier.atoms()
-        )
-        positive = (
-            never_zero and term.weight > 0 and all(self._is_positive(fact) for fact, _ in used)
-        )
+        positive = term.weight > 0 and self.is_nonzero(term.multiplier)
+        positive &= all(fact.relation == ">" or self.is_nonzero(fact.poly) for fact, _ in used)
         return total.summed(term.summed), "==" if is_zero else ">" if positive else ">="
 
-    def _is_positive(self, fact: Fact) -> bool:
-        is_divisor = any(not fact.poly - d or not fact.poly + d for d in self._divisors)
-        return fact.relation == ">" or is_divisor
+    def is_nonzero(self, poly: Poly) -> bool:
+        """Whether it is plainly so: a divisor, a positive fact, or a product of nonzero entries."""
+        known = [*self._divisors, *(fact.poly for fact in self._facts if fact.relation == ">")]
+        single = len(poly.terms) == 1 and not indices_of(poly.atoms(), BOUND)
+        if single and all(map(self.is_invertible, poly.atoms())):
+            return True
+        return any(not poly - other or not poly + other for other in known)
 
     def derive(self, poly: Poly, relation: str, terms: list[Term], by_norm: bool = False) -> int:
         """Check that the polynomial is the sum of the terms; returns the new fact's number.
@@ -306,8 +303,9 @@ class Kernel:
     def conclude(self, statement: Statement) -> Theorem:
         """Every entry of the statement must already be a fact."""
         expr, relation = statement.normalised()
-        implying = {"==": ("==",), ">=": ("==", ">=", ">"), ">": (">",), "!=": (">",)}[relation]
+        implying = {"==": ("==",), ">=": ("==", ">=", ">"), ">": (">",), "!=": ()}[relation]
         for _, _, poly in self.entries(expr):
-            if not any(fact.relation in implying and not fact.poly - poly for fact in self._facts):
+            is_fact = any(f.relation in implying and not f.poly - poly for f in self._facts)
+            if not (is_fact or (relation == "!=" and self.is_nonzero(poly))):
                 raise Rejected("the statement has not been derived")
         return Theorem(_SEAL, statement, tuple(self._assumptions), tuple(self._read))

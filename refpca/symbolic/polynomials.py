@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from math import prod
 from typing import NamedTuple
 
 from refpca.symbolic.deadline import check_time
@@ -166,7 +167,7 @@ class Poly:
         )
 
     def __pow__(self, exponent: int) -> "Poly":
-        return self * self ** (exponent - 1) if exponent else Poly.of()
+        return prod([self] * exponent, start=Poly.of())
 
     def renamed(self, names: Mapping[Index, Index]) -> "Poly":
         """Put other free or constant indices, of the same sizes, in place of free ones."""

@@ -1,14 +1,15 @@
-"""Expressions as the text of a claim file, and as LaTeX."""
+"""Expressions as the text of a claim file, and as LaTeX. The list of conditions is trusted."""
 
 from collections.abc import Iterator
+from hashlib import sha256
 from typing import Any
 
 from refpca.exact.dense import Dense, exact_text
 from refpca.files.document import Formula
 from refpca.files.latex import latex_text
-from refpca.symbolic.expressions import Expr, Position, Statement, least_sizes, nodes
+from refpca.symbolic.expressions import Expr, Position, Statement, least_sizes, nodes, variables
 
-_SUM, _PRODUCT, _ATOM = range(3)
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LONGEST = 600
 _GREEK = {
     "lam": "lambda",
@@ -32,7 +33,9 @@ class _Printer:
             return self.name(value.name) if isinstance(value, Position) else exact_text(value)
         if id(value) not in self.known:
             text, level = self.node(value)
-            self.known[id(value)] = (text, level) if len(text) < _LONGEST else ("...", _ATOM)
+            if len(text) >= _LONGEST:  # a digest keeps different expressions different
+                text, level = f"...{sha256(text.encode()).hexdigest()[:16]}...", _ATOM
+            self.known[id(value)] = text, level
         text, level = self.known[id(value)]
         return text if level >= least else f"({text})"
 
@@ -42,15 +45,17 @@ class _Printer:
     def label(
         self, name: str, arguments: tuple[Any, ...], options: dict[str, Any]
     ) -> tuple[str, int]:
-        if name == "0":
-            return "0", _ATOM
+        if name == "=":
+            return self.name(arguments[0]), _ATOM
+        if name == "broadcast":
+            return self.show(arguments[0], _ATOM), _ATOM
         if name == "-":
             return f"-{self.show(arguments[0], _PRODUCT)}", _SUM
         if name == "**":
             base = self.show(arguments[0], _ATOM)
             return (
                 f"{{{base}}}^{{{arguments[1]}}}" if self.latex else f"{base}**{arguments[1]}",
-                _ATOM,
+                _POWER,
             )
         if name == "[]":
             base = self.show(arguments[0], _ATOM)
@@ -93,11 +98,14 @@ class _Printer:
         if op == "reciprocal":
             return f"1 / {self.show(args[0], _ATOM)}", _PRODUCT
         if args[1].op == "reciprocal":
-            return f"{self.show(args[0], _PRODUCT)} / {self.show(args[1].args[0], _ATOM)}", _PRODUCT
+            return (
+                f"{self.show(args[0], _PRODUCT)} / {self.show(args[1].args[0], _POWER)}",
+                _PRODUCT,
+            )
         if op == "times" and not (args[0].is_scalar or args[1].is_scalar):
             return self.call("hadamard", list(map(self.show, args)))
         sign = "\\," if self.latex else "@" if op == "matmul" else "*"
-        return f"{self.show(args[0], _PRODUCT)} {sign} {self.show(args[1], _ATOM)}", _PRODUCT
+        return f"{self.show(args[0], _PRODUCT)} {sign} {self.show(args[1], _POWER)}", _PRODUCT
 
 
 def text_of(item: Expr | Statement) -> str:
@@ -129,12 +137,16 @@ def conditions(*roots: Expr) -> list[str]:
     return list(dict.fromkeys(_conditions(roots)))
 
 
+def _quantifier(expr: Expr) -> str:
+    used = {e.data for e in nodes(expr) if e.op == "basis" and isinstance(e.data, Position)}
+    loose = used - {e.data for e in nodes(expr) if e.op == "sum"}
+    return f" for every {', '.join(sorted(position.name for position in loose))}" if loose else ""
+
+
 def _conditions(roots: tuple[Expr, ...]) -> Iterator[str]:
     for expr in nodes(*roots):
         if expr.op == "reciprocal":
             divisor = expr.args[0]
-            if divisor.op != "size" and any(
-                part.op in ("symbol", "size", "sum") for part in nodes(divisor)
-            ):
-                yield f"{text_of(divisor)} != 0"
+            if divisor.op != "size" and (variables(divisor) or least_sizes(divisor)):
+                yield f"{text_of(divisor)} != 0{_quantifier(divisor)}"
     yield from (f"{name} >= {least}" for name, least in least_sizes(*roots).items() if least > 1)

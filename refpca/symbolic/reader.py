@@ -97,7 +97,7 @@ class _Reader:
                 made = self.declaration(name, value) if declares else self.expression(value, {})
                 if name in self.names:
                     raise _Fault(node, f"{name} is also a size; choose another name")
-                self.names[name] = made
+                self.names[name] = made.labelled("=", [name]) if made.args else made
             case ast.Expr(
                 value=ast.Call(func=ast.Name(id="assume"), args=[_, *_] as args, keywords=[])
             ):
@@ -145,6 +145,8 @@ class _Reader:
         )
 
     def chain(self, node: ast.expr) -> tuple[Statement, ...]:
+        if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
+            return tuple(link for part in node.values for link in self.chain(part))
         if not isinstance(node, ast.Compare) or any(type(op) not in _RELATIONS for op in node.ops):
             raise _Fault(node, "expected a comparison with ==, <=, >=, <, > or !=")
         sides = [self.expression(side, {}) for side in (node.left, *node.comparators)]

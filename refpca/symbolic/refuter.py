@@ -23,25 +23,29 @@ _ODD = [
     Fraction(1, 10),
     Fraction(-1, 10),
     Fraction(9, 10),
+    Fraction(3, 5),
+    Fraction(4, 5),
     Fraction(7),
     Fraction(-20),
     Fraction(50),
 ]
+_MOST_UNKNOWNS = 150
+_LARGEST_SIZE = 60
 _HALVES = ((1, 1, -1, -1, 0), (1, -1, 1, -1, 0), (1, -1, -1, 1, 0))
 
 
 class _Stock:
     """Values that share, for each size, one orthogonal matrix and one list of scales."""
 
-    def __init__(self, random: Random) -> None:
-        self.random = random
+    def __init__(self, random: Random, literals: list[Fraction]) -> None:
+        self.random, self.literals = random, literals
         self.frame, self.scales = cache(self._frame), cache(self._scales)
         self.next_column: dict[int, int] = {}
 
     def _frame(self, size: int) -> Dense:
         """Reflections, then signs and an order: both determinants occur."""
         random, Q = self.random, Dense.column([Fraction(1)]).eye(size)
-        for _ in range(random.choice((0, 1, 1, 2))):
+        for _ in range(random.choice((0, 1, 1, 2)) if size < 16 else 0):
             v = Dense.column(Fraction(random.choice((-2, -1, 1, 1, 2))) for _ in range(size))
             Q = Q - Q @ v @ v.T * (2 / f.squared_norm(v))
         columns = random.sample(Q.T.rows, size)
@@ -76,7 +80,9 @@ class _Stock:
         return Dense.of(columns).T @ self.frame(width).T
 
     def plain(self, height: int, width: int) -> Dense:
-        pool = self.random.choice((_SMALL, _SMALL, _SMALL, _SMALL[5:], _SMALL + _ODD))
+        pool = self.random.choice(
+            (_SMALL, _SMALL, _SMALL, _SMALL[5:], _SMALL + _ODD, self.literals)
+        )
         return Dense.of([self.random.choice(pool) for _ in range(width)] for _ in range(height))
 
     def structured(self, height: int, width: int, is_data: bool) -> Dense:
@@ -134,6 +140,8 @@ def _solved(
         return [x for difference in differences for x in trial.value(difference).entries]
 
     places = [(i, j) for i, j in product(range(height), range(width)) if not symmetric or i <= j]
+    if len(places) > _MOST_UNKNOWNS:
+        return None
     steps = [
         Dense.of(
             [Fraction((r, c) == (i, j) or (symmetric and (c, r) == (i, j))) for c in range(width)]
@@ -179,9 +187,9 @@ def _build(
     needs: Sequence[tuple[Statement, set[str]]],
     nonlinear: Sequence[set[str]],
     fixed: Mapping[str, Dense],
-    random: Random,
+    stock: _Stock,
 ) -> Instance | None:
-    stock, values = _Stock(random), dict(fixed)
+    random, values = stock.random, dict(fixed)
     instance = Instance(sizes, values)
     jumble = random.choice((0.5, 3))
 
@@ -247,6 +255,12 @@ def instances(
         {name for name in names if s.relation == "==" and not _is_linear(s, name)}
         for s, names in needs
     ]
+    # What is false often fails at or beside a number that the statements mention.
+    numbers = {e.data for e in nodes(*roots) if e.op == "number"}
+    literals = (
+        sorted({s * x + step for x in numbers for step in (-1, 0, 1) for s in (1, -1)}) + _ODD
+    )
+    large = [int(x) for x in literals if x.denominator == 1 and 6 < x <= _LARGEST_SIZE]
     for attempt in tries:
         random = Random(attempt)
         choices: Sequence[int] = (
@@ -256,12 +270,12 @@ def instances(
             if attempt < 60
             else (1, 2, 2, 2, 3, 3, 3, 4, 5, 5, 6)
         )
-        if attempt % 50 == 49 and not unknowns:
-            choices = tuple(range(7, 200))
+        if attempt % 10 == 9 and attempt > 20 and not fixed:
+            choices = (1, 2, *(x for x in large if x <= 30 or not unknowns))
         sizes = {
             name: given.get(name) or max(low, random.choice(choices))
             for name, low in sorted(least.items())
         }
-        instance = _build(sizes, unknowns, needs, nonlinear, fixed, random)
+        instance = _build(sizes, unknowns, needs, nonlinear, fixed, _Stock(random, literals))
         if instance and satisfies(instance, assumptions):
             yield instance

@@ -192,7 +192,7 @@ class Result:
                 raise Failure(f"it cites {note}, which failed")
             self._start(cited.prover.fork(), cited.example)
             self.axioms.update(cited.axioms)
-            note = f"Take the setting and the conclusions of {note}."
+            note = f"Take the setting and the conclusions of {note}: {cited.entry.statement}"
         elif step.kind == "example":
             self.example.update({name: _exact(value) for name, value in step.options.items()})
         elif step.kind == "check":

@@ -88,9 +88,13 @@ class Prover:
         )
         for i, j, goal in goals:
             search = _Search(self, facts, hints, list(self._roots(parts)))
-            self.concluded.append(
-                (statement, search.prove(goal, ">" if relation == "!=" else relation), i, j)
-            )
+            if relation != "!=":
+                self.concluded.append((statement, search.prove(goal, relation), i, j))
+            elif not self.kernel.is_nonzero(goal):
+                try:
+                    search.prove(goal, ">")
+                except NotFound:
+                    search.prove(goal.scaled(-1), ">")
         return self.kernel.conclude(statement)
 
     def _roots(self, exprs: Iterable[Expr]) -> Iterator[Poly]:
@@ -253,6 +257,8 @@ class _Search:
 
     def positive(self, goal: Poly, effort: int) -> list[Term]:
         """Set aside a little of something positive, and show that the rest is nonnegative."""
+        if self.kernel.is_nonzero(goal) and not goal.free():
+            return [Term(Poly.of(), ((self.attempt(goal, ">=", effort), ()),))]
         roots = [Poly.of(Atom(a.name)) for a in goal.atoms() if not a.indices]
         for term in nonnegative_terms(self.kernel, self.facts, distinct(roots), [goal]):
             value, relation = self.kernel.value(term := replace(term, weight=_ROUGH_FIT))
