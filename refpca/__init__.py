@@ -13,13 +13,26 @@ if TYPE_CHECKING:
     from refpca.analysis.eigh import EighResult, eigh
     from refpca.analysis.pairs import ClassWeights, RobustWeights
     from refpca.analysis.pca import pca, pca_from_covariance
+    from refpca.analysis.relatives.correspondence import correspondence
+    from refpca.analysis.relatives.embeddings import classical_mds, kernel_pca
+    from refpca.analysis.relatives.fields import pod
+    from refpca.analysis.relatives.planes import closest_fit
+    from refpca.analysis.relatives.series import ssa
     from refpca.analysis.result import PCAResult
     from refpca.analysis.svd import SVDResult, svd
     from refpca.analysis.uncertified import UncertifiedFit, pca_with_gaps, tensor_pca
+    from refpca.estimator import PCA as PCA  # needs scikit-learn, so `import *` leaves it out
     from refpca.exact.moments import Moments
+    from refpca.reports import plots
     from refpca.reports.explain import explain
+    from refpca.reports.page import html_report
 
-_SUBMODULES = ("formulas", "testing", "textbook")
+_SUBMODULES = {
+    "formulas": "formulas",
+    "plots": "reports.plots",
+    "testing": "testing",
+    "textbook": "textbook",
+}
 _HOMES = {
     "analysis.eigh": ("EighResult", "eigh"),
     "analysis.pairs": ("ClassWeights", "RobustWeights"),
@@ -27,6 +40,13 @@ _HOMES = {
     "analysis.result": ("PCAResult",),
     "analysis.svd": ("SVDResult", "svd"),
     "analysis.uncertified": ("UncertifiedFit", "pca_with_gaps", "tensor_pca"),
+    "analysis.relatives.correspondence": ("correspondence",),
+    "analysis.relatives.embeddings": ("classical_mds", "kernel_pca"),
+    "analysis.relatives.series": ("ssa",),
+    "analysis.relatives.fields": ("pod",),
+    "analysis.relatives.planes": ("closest_fit",),
+    "estimator": ("PCA",),
+    "reports.page": ("html_report",),
     "exact.moments": ("Moments",),
     "reports.explain": ("explain",),
 }
@@ -42,12 +62,20 @@ __all__ = [
     "SVDResult",
     "UncertifiedFit",
     "Undecided",
+    "classical_mds",
+    "closest_fit",
+    "correspondence",
     "eigh",
     "explain",
     "formulas",
+    "html_report",
+    "kernel_pca",
     "pca",
     "pca_from_covariance",
     "pca_with_gaps",
+    "plots",
+    "pod",
+    "ssa",
     "svd",
     "tensor_pca",
     "testing",
@@ -57,7 +85,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name in _SUBMODULES:
-        return import_module(f"refpca.{name}")
+        return import_module(f"refpca.{_SUBMODULES[name]}")
     for home, names in _HOMES.items():
         if name in names:
             value = globals()[name] = getattr(import_module(f"refpca.{home}"), name)

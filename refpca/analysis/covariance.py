@@ -19,6 +19,10 @@ from refpca.spectrum.matrices import Gram, Pencil, SymmetricMatrix
 Scale = bool | Iterable[Any]
 
 
+class SquaredScales(tuple[Fraction, ...]):
+    """Scales given by their squares, for when they are irrational."""
+
+
 @dataclass(frozen=True)
 class Covariance:
     """The matrix to diagonalise, and how rows are centred and scaled before projection."""
@@ -57,6 +61,8 @@ def rational_matrix(core: Matrix, unit: Fraction) -> Pencil:
 def squared_scales(
     scale: Scale, variances: Sequence[Fraction], names: Sequence[str]
 ) -> list[Fraction] | None:
+    if isinstance(scale, SquaredScales):
+        return list(scale)
     if not isinstance(scale, Iterable) or not is_listing(scale):
         if scale not in (True, False, None):
             raise InputError("scale must be True, False, or one positive number per column")

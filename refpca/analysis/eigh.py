@@ -1,87 +1,37 @@
 """The eigenvalues and eigenvectors of a symmetric matrix."""
 
-from collections.abc import Iterator
 from decimal import Decimal
-from functools import cached_property
-from typing import Any
 
+from refpca.analysis.certified import Certified
 from refpca.analysis.covariance import rational_matrix, symmetric_entries
+from refpca.analysis.eigenpairs import Eigenpairs
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
-from refpca.analysis.quantities import Eigenpairs
-from refpca.analysis.views import (
-    FORMAT_VERSION,
-    Number,
-    Printable,
-    View,
-    as_bounds,
-    as_decimal,
-    as_mpf,
-    as_text,
-    numbered,
-)
+from refpca.analysis.views import GridField, Number, VectorField, View, as_mpf
 from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.table import Data
-from refpca.files.document import Block, Grid, Heading, Paragraph, counted
 from refpca.spectrum.eigensystem import Eigensystem
 
 
-class EighNumbers(View[Eigenpairs, Number]):
-    @cached_property
-    def eigenvalues(self) -> tuple[Number, ...]:
-        """Descending, correctly rounded."""
-        return self._vector(self._source.eigenvalues)
-
-    @cached_property
-    def eigenvectors(self) -> tuple[tuple[Number, ...], ...]:
-        """Orthonormal rows, to `digits` decimal places."""
-        return self._grid(self._source.vectors)
+class AllEigenpairs(Eigenpairs):
+    def __init__(self, system: Eigensystem, precision: Precision) -> None:
+        super().__init__(system, precision, system.size)
+        self.eigenvectors = self.components
+        self.title = f"Symmetric {system.size} x {system.size} matrix"
 
 
-class EighResult(Printable, EighNumbers[Mpf]):
-    """A certified eigendecomposition, with the same views as a PCA's result."""
+class EighNumbers(View[AllEigenpairs, Number]):
+    eigenvalues = VectorField()
+    """Descending, correctly rounded."""
+    eigenvectors = GridField()
+    """Orthonormal rows, to `digits` decimal places."""
 
-    @cached_property
-    def enclosures(self) -> EighNumbers[Bounds]:
-        return EighNumbers(self._source, as_bounds)
 
-    @cached_property
-    def decimals(self) -> EighNumbers[Decimal]:
-        return EighNumbers(self._source, as_decimal)
+class EighResult(
+    Certified[EighNumbers[Bounds], EighNumbers[Decimal], EighNumbers[str]], EighNumbers[Mpf]
+):
+    """A certified eigendecomposition."""
 
-    @cached_property
-    def text(self) -> EighNumbers[str]:
-        return EighNumbers(self._source, as_text)
-
-    @property
-    def rank(self) -> int:
-        return self._source.rank
-
-    @property
-    def multiplicities(self) -> tuple[int, ...]:
-        return self._source.multiplicities
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "format_version": FORMAT_VERSION,
-            "digits": self.digits,
-            "rank": self.rank,
-            "multiplicities": self.multiplicities,
-            "eigenvalues": self.text.eigenvalues,
-            "eigenvectors": self.text.eigenvectors,
-        }
-
-    def blocks(self) -> Iterator[Block]:
-        size = len(self.multiplicities)
-        names = numbered("v", size)
-        yield Paragraph(
-            f"Symmetric {size} x {size} matrix: rank {self.rank}, "
-            f"{counted(self.digits, 'proved digit')}."
-        )
-        yield Heading("Eigenvalues")
-        rows = zip(names, self.text.eigenvalues, map(str, self.multiplicities), strict=True)
-        yield Grid(["", "eigenvalue", "multiplicity"], rows)
-        yield Heading("Eigenvectors")
-        yield Grid(["", *names], zip(numbered("", size), *self.text.eigenvectors, strict=True))
+    _numbers = EighNumbers
 
 
 def eigh(
@@ -99,4 +49,4 @@ def eigh(
     precision = Precision.checked(digits, max_bits)
     symmetric = rational_matrix(*symmetric_entries(matrix, symmetrize))
     system = Eigensystem(symmetric, precision.bits, precision.max_bits)
-    return EighResult(Eigenpairs(system, precision, system.size), as_mpf)
+    return EighResult(AllEigenpairs(system, precision), as_mpf)

@@ -22,6 +22,7 @@ from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep, Rule
 from refpca.analysis.views import as_mpf
 from refpca.errors import InputError
+from refpca.exact.distributed import distributed_moments
 from refpca.exact.moments import Moments
 from refpca.exact.table import Data, column_names, whole_table
 from refpca.files.document import counted
@@ -44,7 +45,7 @@ def pca(
     """The principal components of a table, with every digit proved.
 
     rows: one observation each, read exactly ("0.1" is a tenth, 0.1 the nearest double),
-        or their `Moments`.
+        or their `Moments`, or a Dask array or frame.
     scale: True divides each column by its standard deviation; or one scale per column.
     ddof: the divisor is the total weight minus this; 1 without weights, 0 with them.
     keep: a count, a share such as "90%", "kaiser" or "broken-stick"; min(n, p) by default.
@@ -68,7 +69,9 @@ def pca(
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))
         weighted = pair_weighted(table, plain, pair_weights)
         return PCAResult(Quantities(weighted, precision, rule, guesser), as_mpf)
-    if not isinstance(rows, Moments):
+    if hasattr(rows, "__dask_graph__"):
+        rows = distributed_moments(rows, weights, missing)
+    elif not isinstance(rows, Moments):
         rows = Moments.of(rows, weights, missing)
     elif weights is not None:
         raise InputError("moments already hold their weights; give weights to Moments.of")

@@ -1,99 +1,29 @@
 """Every number of a PCA, enclosed and rounded. `result` hands them out in each form."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
-from typing import TypeVar
 
 from refpca.analysis import retention
 from refpca.analysis.covariance import Covariance
+from refpca.analysis.eigenpairs import Eigenpairs, Grid, Labels, Vector, flipped, round_root
 from refpca.analysis.methods import TextbookGuesser
 from refpca.analysis.options import Precision
+from refpca.analysis.views import numbered
 from refpca.errors import InputError
 from refpca.exact.enclosure import Enclosure, spread
-from refpca.exact.interval import Interval, sign
+from refpca.exact.interval import Interval
 from refpca.exact.proved import Proved
 from refpca.exact.rounding import (
     Unsettled,
-    bits_for,
     decade,
-    round_correctly,
     round_exact,
     round_places,
-    round_rows,
     round_significant,
-    settle,
 )
 from refpca.exact.table import Table
 from refpca.spectrum.eigensystem import Eigensystem
-
-Answer = TypeVar("Answer")
-Vector = tuple[Proved, ...]
-Grid = tuple[Iterable[Proved], ...]
-
-
-def round_root(square: Fraction, digits: int) -> Proved:
-    """The square root of a rational, correctly rounded."""
-    interval = Interval.point(square).sqrt(bits_for(digits))
-    return round_correctly(interval, digits, lambda t: sign(square - t * t))
-
-
-def flipped(grid: Grid, height: int) -> Grid:
-    """The transpose, which has `height` rows even if the grid is empty."""
-    return tuple(zip(*grid, strict=True)) if grid else ((),) * height
-
-
-class Eigenpairs:
-    """The first `count` eigenvalues and eigenvectors of a system, to a precision."""
-
-    def __init__(self, system: Eigensystem, precision: Precision, count: int) -> None:
-        self.system, self.precision, self.count = system, precision, count
-        self.digits = digits = precision.digits
-        self._finest: tuple[int, Enclosure] | None = None
-        self.eigenvalues = tuple(system.rounded(i, digits) for i in range(count))
-        self.multiplicities = tuple(len(system.equal_range(i)) for i in range(count))
-        self.rank = system.rank
-        self.vectors = self.settle_rows("the components", self.axes, [digits] * count)
-
-    def settle(self, subject: str, attempt: Callable[[int], Answer], extra_bits: int = 0) -> Answer:
-        bits = self.precision.bits + extra_bits
-        return settle(attempt, bits, self.precision.max_bits, f"the rounding of {subject}")
-
-    def settle_rows(
-        self,
-        subject: str,
-        enclose: Callable[[int], Enclosure],
-        places: Sequence[int],
-        extra_bits: int = 0,
-    ) -> Grid:
-        """Round row i of an enclosed matrix to places[i] decimal places."""
-        if not places:
-            return ()
-        return self.settle(subject, lambda bits: round_rows(enclose(bits), places), extra_bits)
-
-    def axes(self, bits: int) -> Enclosure:
-        """The eigenvectors, as rows."""
-        finest = self._finest
-        if finest is None or finest[0] < bits:
-            finest = self._finest = bits, self.system.vectors(self.count, bits)
-        return finest[1]
-
-    @cached_property
-    def root_places(self) -> list[int]:
-        """Decimal places that give each eigenvalue's root its digits; a zero follows the first."""
-        decades = [
-            self.system.root_decade(i) if value.mantissa else None
-            for i, value in enumerate(self.eigenvalues)
-        ]
-        first = decades[0] or 0 if decades else 0
-        return [self.digits - 1 - (first if own is None else own) for own in decades]
-
-    @property
-    def root_range_bits(self) -> int:
-        """What a product with the vectors usually costs in precision."""
-        places = self.root_places or [0]
-        return (max(places) - min(places)) * 10 // 3 + 2 * self.system.size.bit_length() + 8
 
 
 class Quantities(Eigenpairs):
@@ -120,9 +50,9 @@ class Quantities(Eigenpairs):
         self.notices = (*notices, *self._notices(rule))
         self.method_notices = tuple(guesser.notices() if guesser else ())
         digits, kept = self.digits, range(self.count)
-        self.shares = self.singular_values = None
+        self.explained_variance_ratio = self.singular_values = None
         if self.has_shares:
-            self.shares = tuple(system.rounded(i, digits, 1 / self.trace) for i in kept)
+            self.explained_variance_ratio = self.shares_of(self.trace)
         if divisor := covariance.divisor:
             self.singular_values = tuple(system.rounded_root(i, digits, divisor) for i in kept)
 
@@ -155,12 +85,18 @@ class Quantities(Eigenpairs):
                 "the matrix has a negative eigenvalue, so it is not a covariance matrix; "
                 "shares of the variance are undefined"
             )
-        if self.count and (tie := self.system.equal_range(self.count - 1)).stop > self.count:
-            if rule != retention.Rule():  # by default a wide table just ends among its zeros
-                yield (
-                    f"keeping {self.count} cuts through a repeated eigenvalue (components "
-                    f"{tie.start + 1} to {tie.stop}); which of its axes are kept is a convention"
-                )
+        if rule != retention.Rule():  # by default a wide table just ends among its zeros
+            yield from self.cut_notices()
+
+    def labels(self, field: str) -> Labels:
+        names, variables = numbered("PC", self.count), self.covariance.variables
+        if field in ("loadings", "factor_pattern", "mean", "scale"):
+            return variables, names
+        return names, variables
+
+    @cached_property
+    def loadings(self) -> Grid:
+        return flipped(self.components, self.system.size)
 
     @cached_property
     def mean(self) -> Vector | None:
@@ -181,7 +117,7 @@ class Quantities(Eigenpairs):
         return (self.system.value(i, bits).times(1 / self.trace) for i in indices)
 
     @cached_property
-    def cumulative(self) -> Vector | None:
+    def cumulative_variance_ratio(self) -> Vector | None:
         def attempt(bits: int) -> Vector:
             sums = accumulate(self._shares(range(self.count), bits))
             return tuple(round_places(total, self.digits) for total in sums)
@@ -213,16 +149,9 @@ class Quantities(Eigenpairs):
     @cached_property
     def factor_pattern(self) -> Grid:
         self._need_positive("the factor pattern", allow_zero=True)
+        return self.settle_scores("the factor pattern", self.stretched_axes, self.system.size)
 
-        def enclose(bits: int) -> Enclosure:
-            return self.axes(bits).scale_rows(self.system.roots(self.count, bits), bits)
-
-        rows = self.settle_rows(
-            "the factor pattern", enclose, self.root_places, self.root_range_bits
-        )
-        return flipped(rows, self.system.size)
-
-    def _scales(self, bits: int, power: int) -> list[Interval]:
+    def scale_factors(self, bits: int, power: int) -> list[Interval]:
         squares = self.covariance.squared_scales or [Fraction(1)] * self.system.size
         return [Interval.point(square**power).sqrt(bits) for square in squares]
 
@@ -231,7 +160,7 @@ class Quantities(Eigenpairs):
 
     def _scores(self, table: Table, whiten: bool, bits: int) -> Enclosure:
         """A row per component."""
-        pairs = zip(self._scales(bits, -1), table.denominators, strict=True)
+        pairs = zip(self.scale_factors(bits, -1), table.denominators, strict=True)
         factors = [scale.times(Fraction(1, bottom)) for scale, bottom in pairs]
         axes = self.axes(bits).scale_columns(factors, bits)
         if whiten:
@@ -276,7 +205,7 @@ class Quantities(Eigenpairs):
         def enclose(bits: int) -> Enclosure:
             if not self.count:
                 return start.enclosure().T
-            axes = self.axes(bits).scale_columns(self._scales(bits, 1), bits)
+            axes = self.axes(bits).scale_columns(self.scale_factors(bits, 1), bits)
             change = axes.trimmed(bits + 8).T @ scores(bits)
             return start.enclosure().T + (-change if subtract else change)
 

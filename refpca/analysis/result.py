@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from refpca.analysis.certified import Certified
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.retention import checked_share
 from refpca.analysis.views import (
     FORMAT_VERSION,
+    GridField,
     Number,
-    Printable,
+    NumberField,
+    OptionalField,
+    VectorField,
     View,
-    as_bounds,
-    as_decimal,
-    as_text,
     numbered,
 )
 from refpca.errors import InputError
@@ -33,60 +33,26 @@ _SHARES_SHOWN = (80, 90, 95, 99)
 class PCANumbers(View[Quantities, Number]):
     """The real numbers of a PCA. Per-component arrays hold the kept components, largest first."""
 
-    @cached_property
-    def eigenvalues(self) -> tuple[Number, ...]:
-        """The variances along the components, correctly rounded."""
-        return self._vector(self._source.eigenvalues)
-
-    @cached_property
-    def components(self) -> tuple[tuple[Number, ...], ...]:
-        """Unit eigenvectors, one per row, to `digits` decimal places."""
-        return self._grid(self._source.vectors)
-
-    @cached_property
-    def loadings(self) -> tuple[tuple[Number, ...], ...]:
-        """The components as unit columns, a row per variable. See also `factor_pattern`."""
-        columns = tuple(zip(*self.components, strict=True))
-        return columns or ((),) * self._source.system.size
-
-    @cached_property
-    def factor_pattern(self) -> tuple[tuple[Number, ...], ...]:
-        """The loadings times each component's standard deviation, a row per variable."""
-        return self._grid(self._source.factor_pattern)
-
-    @cached_property
-    def explained_variance_ratio(self) -> tuple[Number, ...] | None:
-        """Shares of the whole variance; None if it is 0 or an eigenvalue is negative."""
-        return self._optional(self._source.shares)
-
-    @cached_property
-    def cumulative_variance_ratio(self) -> tuple[Number, ...] | None:
-        return self._optional(self._source.cumulative)
-
-    @cached_property
-    def relative_error(self) -> Number | None:
-        """The square root of the share of the variance that the kept components miss."""
-        error = self._source.relative_error
-        return None if error is None else self._vector([error])[0]
-
-    @cached_property
-    def singular_values(self) -> tuple[Number, ...] | None:
-        """sqrt(divisor * eigenvalue); None where there is no divisor."""
-        return self._optional(self._source.singular_values)
-
-    @cached_property
-    def standard_deviations(self) -> tuple[Number, ...]:
-        """sqrt(eigenvalue), correctly rounded."""
-        return self._vector(self._source.standard_deviations)
-
-    @cached_property
-    def mean(self) -> tuple[Number, ...] | None:
-        """None for a covariance matrix given without its rows."""
-        return self._optional(self._source.mean)
-
-    @cached_property
-    def scale(self) -> tuple[Number, ...] | None:
-        return self._optional(self._source.scale)
+    eigenvalues = VectorField()
+    """The variances along the components, correctly rounded."""
+    components = GridField()
+    """Unit eigenvectors, one per row, to `digits` decimal places."""
+    loadings = GridField()
+    """The components as unit columns, a row per variable. See also `factor_pattern`."""
+    factor_pattern = GridField()
+    """The loadings times each component's standard deviation, a row per variable."""
+    explained_variance_ratio = OptionalField()
+    """Shares of the whole variance; None if it is 0 or an eigenvalue is negative."""
+    cumulative_variance_ratio = OptionalField()
+    relative_error = NumberField()
+    """The square root of the share of the variance that the kept components miss."""
+    singular_values = OptionalField()
+    """sqrt(divisor * eigenvalue); None where there is no divisor."""
+    standard_deviations = VectorField()
+    """sqrt(eigenvalue), correctly rounded."""
+    mean = OptionalField()
+    """None for a covariance matrix given without its rows."""
+    scale = OptionalField()
 
     def _tables(self, rows: Data) -> Iterator[Table]:
         names, fitted = column_names(rows), self._source.covariance.variables
@@ -123,23 +89,13 @@ class PCANumbers(View[Quantities, Number]):
         return self._grid(row for part in parts for row in part)
 
 
-class PCAResult(Printable, PCANumbers[Mpf]):
+class PCAResult(
+    Certified[PCANumbers[Bounds], PCANumbers[Decimal], PCANumbers[str]], PCANumbers[Mpf]
+):
     """A certified PCA. Numbers are `mpf`; three views give the same ones in other forms."""
 
-    @cached_property
-    def enclosures(self) -> PCANumbers[Bounds]:
-        """Each number as (low, high) Fractions that contain the true value."""
-        return PCANumbers(self._source, as_bounds)
-
-    @cached_property
-    def decimals(self) -> PCANumbers[Decimal]:
-        """Each number as the Decimal that is printed."""
-        return PCANumbers(self._source, as_decimal)
-
-    @cached_property
-    def text(self) -> PCANumbers[str]:
-        """Each number as it is printed."""
-        return PCANumbers(self._source, as_text)
+    _numbers = PCANumbers
+    _source: Quantities
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -161,16 +117,6 @@ class PCAResult(Printable, PCANumbers[Mpf]):
     def total_variance(self) -> Fraction:
         """The exact sum of all the eigenvalues, kept or not."""
         return self._source.trace
-
-    @property
-    def rank(self) -> int:
-        """The exact number of nonzero eigenvalues, kept or not."""
-        return self._source.rank
-
-    @property
-    def multiplicities(self) -> tuple[int, ...]:
-        """How often each kept eigenvalue occurs in the whole spectrum."""
-        return self._source.multiplicities
 
     @property
     def retained(self) -> dict[str, int | None]:
@@ -221,8 +167,10 @@ class PCAResult(Printable, PCANumbers[Mpf]):
         }
         return {title: cells for title, cells in columns.items() if cells is not None}
 
-    def as_grid(self) -> Grid:
-        """One row per component: its eigenvalue, its shares and its entries."""
+    def as_grid(self, name: str | None = None) -> Grid:
+        """One row per component: its eigenvalue, its shares and its entries. Or one array."""
+        if name is not None:
+            return super().as_grid(name)
         columns = self._spectrum_columns()
         starts = zip(numbered("PC", self.n_components), *columns.values(), strict=True)
         rows = [(*a, *b) for a, b in zip(starts, self.text.components, strict=True)]

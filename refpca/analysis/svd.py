@@ -1,31 +1,18 @@
 """The thin singular value decomposition."""
 
-from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
-from typing import Any
 
+from refpca.analysis.certified import Certified
 from refpca.analysis.covariance import covariance_of
+from refpca.analysis.eigenpairs import Eigenpairs, flipped
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
-from refpca.analysis.quantities import Eigenpairs, flipped
-from refpca.analysis.views import (
-    FORMAT_VERSION,
-    Number,
-    Printable,
-    View,
-    as_bounds,
-    as_decimal,
-    as_mpf,
-    as_text,
-    numbered,
-)
+from refpca.analysis.views import GridField, Number, VectorField, View, as_mpf
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import power_of_two
 from refpca.exact.moments import Moments
 from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.table import Data, Table, whole_table
-from refpca.files.document import Block, Grid, Heading, Paragraph, counted
 from refpca.spectrum.canonical import Projector, canonical_basis
 from refpca.spectrum.eigensystem import Eigensystem
 
@@ -45,7 +32,8 @@ class Triples(Eigenpairs):
             [self.digits] * self.count,
             self.root_range_bits,
         )
-        self.u = flipped(left, table.height)
+        self.u, self.vt = flipped(left, table.height), self.components
+        self.title = f"SVD of a {table.height} x {table.width} matrix"
 
     def _left_vectors(self, columns: Enclosure, bits: int) -> Enclosure:
         """u = A v / sigma, completed for sigma = 0 by the rule that picks components."""
@@ -62,71 +50,20 @@ class Triples(Eigenpairs):
 
 
 class SVDNumbers(View[Triples, Number]):
-    @cached_property
-    def u(self) -> tuple[tuple[Number, ...], ...]:
-        """n x min(n, p), with orthonormal columns."""
-        return self._grid(self._source.u)
-
-    @cached_property
-    def singular_values(self) -> tuple[Number, ...]:
-        """Descending, correctly rounded."""
-        return self._vector(self._source.singular_values)
-
-    @cached_property
-    def vt(self) -> tuple[tuple[Number, ...], ...]:
-        """min(n, p) x p, with orthonormal rows."""
-        return self._grid(self._source.vectors)
+    singular_values = VectorField()
+    """Descending, correctly rounded."""
+    u = GridField()
+    """n x min(n, p), with orthonormal columns."""
+    vt = GridField()
+    """min(n, p) x p, with orthonormal rows."""
 
 
-class SVDResult(Printable, SVDNumbers[Mpf]):
-    """A certified A = u diag(singular_values) vt, with the same views as a PCA's result."""
+class SVDResult(
+    Certified[SVDNumbers[Bounds], SVDNumbers[Decimal], SVDNumbers[str]], SVDNumbers[Mpf]
+):
+    """A certified A = u diag(singular_values) vt. Multiplicities are those in A'A."""
 
-    @cached_property
-    def enclosures(self) -> SVDNumbers[Bounds]:
-        return SVDNumbers(self._source, as_bounds)
-
-    @cached_property
-    def decimals(self) -> SVDNumbers[Decimal]:
-        return SVDNumbers(self._source, as_decimal)
-
-    @cached_property
-    def text(self) -> SVDNumbers[str]:
-        return SVDNumbers(self._source, as_text)
-
-    @property
-    def rank(self) -> int:
-        return self._source.rank
-
-    @property
-    def multiplicities(self) -> tuple[int, ...]:
-        """Of each squared singular value among the p eigenvalues of A'A."""
-        return self._source.multiplicities
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "format_version": FORMAT_VERSION,
-            "digits": self.digits,
-            "rank": self.rank,
-            "multiplicities": self.multiplicities,
-            "singular_values": self.text.singular_values,
-            "u": self.text.u,
-            "vt": self.text.vt,
-        }
-
-    def blocks(self) -> Iterator[Block]:
-        u, vt = self.text.u, self.text.vt
-        yield Paragraph(
-            f"SVD of a {len(u)} x {len(vt[0])} matrix: rank {self.rank}, "
-            f"{counted(self.digits, 'proved digit')}."
-        )
-        yield Heading("Singular values")
-        yield Grid(
-            ["", "value"], zip(numbered("", len(vt)), self.text.singular_values, strict=True)
-        )
-        yield Heading("Left vectors")
-        yield Grid(["", *numbered("u", len(vt))], [(str(i), *row) for i, row in enumerate(u, 1)])
-        yield Heading("Right vectors")
-        yield Grid(["", *numbered("v", len(vt))], zip(numbered("", len(vt[0])), *vt, strict=True))
+    _numbers = SVDNumbers
 
 
 def svd(

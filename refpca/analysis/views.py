@@ -63,8 +63,8 @@ class View(Generic[Source, Number]):
     def _vector(self, numbers: Iterable[Proved]) -> tuple[Number, ...]:
         return tuple(map(self._form(self.digits), numbers))
 
-    def _optional(self, numbers: Iterable[Proved] | None) -> tuple[Number, ...] | None:
-        return None if numbers is None else self._vector(numbers)
+    def _number(self, number: Proved) -> Number:
+        return self._form(self.digits)(number)
 
     def _grid(self, rows: Iterable[Iterable[Proved]]) -> tuple[tuple[Number, ...], ...]:
         convert = self._form(self.digits)
@@ -100,3 +100,41 @@ class Printable(ABC):
 
 def numbered(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{i + 1}" for i in range(count)]
+
+
+class Field:
+    """Declares an array of a view: the source's attribute of the same name, converted once."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def _converted(self, view: Any, convert: str) -> Any:
+        if view is None:
+            return self
+        numbers = getattr(view._source, self.name)
+        value = vars(view)[self.name] = None if numbers is None else getattr(view, convert)(numbers)
+        return value
+
+
+class VectorField(Field):
+    def __get__(self, view: "View[Any, Number]", owner: type) -> tuple[Number, ...]:
+        value: tuple[Number, ...] = self._converted(view, "_vector")
+        return value
+
+
+class OptionalField(Field):
+    def __get__(self, view: "View[Any, Number]", owner: type) -> tuple[Number, ...] | None:
+        value: tuple[Number, ...] | None = self._converted(view, "_vector")
+        return value
+
+
+class NumberField(Field):
+    def __get__(self, view: "View[Any, Number]", owner: type) -> Number | None:
+        value: Number | None = self._converted(view, "_number")
+        return value
+
+
+class GridField(Field):
+    def __get__(self, view: "View[Any, Number]", owner: type) -> tuple[tuple[Number, ...], ...]:
+        value: tuple[tuple[Number, ...], ...] = self._converted(view, "_grid")
+        return value

@@ -10,6 +10,7 @@ from refpca.analysis.views import numbered
 from refpca.cli.analysis import add_analysis_options, analyse, open_input, refuse
 from refpca.cli.inputs import Input, add_reading_options
 from refpca.cli.outputs import ALL_FORMATS, add_output_options, add_precision_options, emit
+from refpca.cli.pictures import add_picture_options, group_options, write_pictures
 from refpca.cli.variants import (
     add_variant_options,
     is_uncertified,
@@ -27,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--scores", action="store_true", help="add each row's scores")
     parser.add_argument("--whiten", action="store_true", help="add scores of unit variance")
     parser.add_argument("--exact", action="store_true", help="add closed forms (small problems)")
+    add_picture_options(parser)
     add_analysis_options(parser)
     add_variant_options(parser)
     add_reading_options(parser)
@@ -47,7 +49,7 @@ def run(arguments: Namespace) -> None:
         refuse(arguments, "--covariance", "scores", "whiten")
     if arguments.exact and arguments.format == "csv":
         raise InputError("closed forms do not fit in CSV; choose another --format")
-    data = open_input(arguments, groups=arguments.classes)
+    data = open_input(arguments, **group_options(arguments))
     if is_uncertified(arguments):
         run_uncertified(arguments, data)
         return
@@ -72,6 +74,7 @@ def run(arguments: Namespace) -> None:
             more_fields["row_labels"] = (
                 name for part in data.parts() for name in part.labels or ()
             )
+    write_pictures(arguments, fit, data)
     emit(
         arguments,
         lambda: [*fit.blocks(), *more_blocks],

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from refpca.cli.outputs import notify
 from refpca.errors import InputError
-from refpca.exact.moments import Moments, check_side, merged
+from refpca.exact.moments import Moments, check_side
 from refpca.exact.numbers import FLOAT_TYPES
 from refpca.exact.table import Table
 from refpca.files.delimited import SPACES
@@ -106,7 +106,7 @@ class Input:
     @cached_property
     def moments(self) -> Moments:
         """One pass over the rows, in bounded memory, which also reports how they were read."""
-        return merged(map(self._moments, self.files))
+        return reduce(add, map(self._moments, self.files))
 
     def _moments(self, file: TableFile) -> Moments:
         summary = reduce(add, _summaries(file, self._jobs))

@@ -20,6 +20,12 @@ COMMANDS = {
     "check": "run the conformance vectors on another implementation",
     "verify": "grade one implementation's answer on your own table",
     "vectors": "write the conformance vectors to a folder",
+    "correspondence": "correspondence analysis of a table of counts",
+    "classical-mds": "classical scaling of a matrix of distances",
+    "kernel-pca": "PCA in the feature space of a kernel",
+    "ssa": "singular spectrum analysis of a series",
+    "pod": "proper orthogonal decomposition of snapshots",
+    "closest-fit": "Pearson's line or plane of closest fit",
 }
 
 
@@ -52,7 +58,7 @@ def _run(arguments: Sequence[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         _overview().parse_args(arguments)
     name, *rest = arguments
-    command = import_module(f"refpca.cli.{name}")
+    command = import_module(f"refpca.cli.{name.replace('-', '_')}")
     parser = Parser(prog=f"refpca {name}", description=command.__doc__)
     command.add_arguments(parser)
     status: int = command.run(parser.parse_args(rest)) or 0

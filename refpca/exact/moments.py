@@ -105,16 +105,10 @@ class Moments:
         cls, rows: Data, weights: Iterable[Any] | None = None, missing: str = "raise"
     ) -> "Moments":
         """Read rows once, in bounded memory. `missing="drop"` leaves out incomplete rows."""
-        if missing not in ("raise", "drop"):
-            raise InputError(
-                'missing must be "raise" or "drop"; to fit around the gaps, use pca_with_gaps'
-            )
-        if weights is not None and not is_listing(weights):
-            raise InputError("weights must be a sequence with one number per row")
-        tally = [0]
-        total = merged(_parts(rows, None if weights is None else iter(weights), missing, tally))
-        dropped = tally[0] - total.n_observations
-        return replace(total, variables=column_names(rows), dropped=dropped)
+        total, dropped = moments_and_dropped(rows, weights, missing)
+        if total is None:
+            raise no_rows()
+        return replace(total, dropped=dropped)
 
     @classmethod
     def of_table(cls, table: Table, weights: Table | None = None) -> "Moments":
@@ -177,11 +171,22 @@ def _compact(rows: Rows) -> Sums | Rows:
     return rows if rows.table.height < rows.table.width else _sums(rows)
 
 
-def merged(parts: Iterable[Moments]) -> Moments:
-    remaining = iter(parts)
-    for first in remaining:
-        return reduce(add, remaining, first)
-    raise no_rows()
+def moments_and_dropped(
+    rows: Data, weights: Iterable[Any] | None, missing: str
+) -> tuple[Moments | None, int]:
+    """The moments, unless no row is left, and the number of rows dropped."""
+    if missing not in ("raise", "drop"):
+        raise InputError(
+            'missing must be "raise" or "drop"; to fit around the gaps, use pca_with_gaps'
+        )
+    if weights is not None and not is_listing(weights):
+        raise InputError("weights must be a sequence with one number per row")
+    tally = [0]
+    parts = _parts(rows, None if weights is None else iter(weights), missing, tally)
+    if (first := next(parts, None)) is None:
+        return None, tally[0]
+    total = replace(reduce(add, parts, first), variables=column_names(rows))
+    return total, tally[0] - total.n_observations
 
 
 def _parts(

@@ -126,6 +126,7 @@ def _array_rows(array: Any) -> Iterator[Any]:
     step = rows_per_chunk(array.shape[1])
     for start in range(0, array.shape[0], step):
         part = array[start : start + step]
+        part = part.compute() if hasattr(part, "dask") else part
         yield from (part.toarray() if hasattr(part, "toarray") else part).tolist()
 
 
@@ -201,3 +202,13 @@ def whole_table(data: Data) -> Table:
     if not tables:
         raise no_rows()
     return tables[0] if len(tables) == 1 else Table.stack(tables)
+
+
+def row_names(data: Data, given: Iterable[Any] | None, height: int) -> list[str] | None:
+    """The names given, or else a data frame's."""
+    if given is None and hasattr(data, "itertuples"):
+        given = data.index
+    names = None if given is None else list(map(str, given))
+    if names is not None and len(names) != height:
+        raise InputError(f"{len(names)} labels for {height} rows; give one for each")
+    return names

@@ -263,6 +263,9 @@ def find_layout(
     text = sorted(set(filled) - set(numeric) - {labels, weights})
     if labels is None and text[:1] == filled[:1]:
         labels = text.pop(0)
+    named_groups = groups
+    if groups is None and options.guess_groups:
+        groups = text[0] if text else labels
     excluded = set(find_columns(options.exclude, names, "--exclude"))
     if options.columns:
         used, text, blank = find_columns(options.columns, names, "--columns"), [], []
@@ -285,7 +288,7 @@ def find_layout(
         labels=labels,
         weights=weights,
         groups=groups,
-        text=[j for j in text if j not in excluded and j != groups],
+        text=[j for j in text if j not in excluded and j != named_groups],
         blank=[j for j in blank if j not in excluded],
         indices=[j for j in used if len(rows) > 4 and _counts_rows([row[j] for row in rows])],
         spelling=spelling,

@@ -23,5 +23,7 @@ class ReadOptions:
     weights: str | None = None
     groups: str | None = None
     """A column of class names, read beside the numbers."""
+    guess_groups: bool = False
+    """Failing `groups`, take the first column of text."""
     dtype: str | None = None
     missing: str = "raise"

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from refpca.files.document import Block, Formula, Grid, Heading, Paragraph, panels, printable
 
 
-def _columns_taken(text: str) -> int:
+def columns_taken(text: str) -> int:
     if text.isascii():
         return len(text)
     wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
@@ -25,7 +25,7 @@ def _aligned(title: str, cells: Sequence[str], is_label: bool) -> list[str]:
         most = max(before)
         cells = [" " * (most - count) + cell for count, cell in zip(before, cells, strict=True)]
     cells = [printable(title), *cells]
-    taken = list(map(_columns_taken, cells))
+    taken = list(map(columns_taken, cells))
     width = max(taken)
     return [cell + " " * (width - count) for cell, count in zip(cells, taken, strict=True)]
 
@@ -35,7 +35,7 @@ def _text_grid(grid: Grid, room: int) -> Iterator[str]:
     for page in grid.pages():
         cells = zip(grid.header, zip(*page, strict=True), strict=True)
         columns = [_aligned(title, c, j < grid.labels) for j, (title, c) in enumerate(cells)]
-        for panel in panels([_columns_taken(column[0]) for column in columns], grid.labels, room):
+        for panel in panels([columns_taken(column[0]) for column in columns], grid.labels, room):
             if separate:
                 yield ""
             separate = True
@@ -53,7 +53,7 @@ def text_lines(blocks: Iterable[Block], room: int = 80) -> Iterator[str]:
         match block:
             case Heading(text):
                 yield printable(text)
-                yield "-" * min(room, _columns_taken(text))
+                yield "-" * min(room, columns_taken(text))
             case Paragraph(text):
                 yield from textwrap.wrap(
                     printable(text), room, break_long_words=False, break_on_hyphens=False

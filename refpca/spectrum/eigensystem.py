@@ -17,7 +17,7 @@ Guesser = Callable[[SymmetricMatrix], Basis]
 
 
 class Eigensystem:
-    """The spectrum of a symmetric matrix. Given a `Gram` matrix Z Z', that of Z'Z."""
+    """The spectrum of a symmetric matrix. For a `Gram` matrix ZZ', that of Z'Z unless `direct`."""
 
     def __init__(
         self,
@@ -26,14 +26,18 @@ class Eigensystem:
         max_bits: int,
         guesser: Guesser | None = None,
         leading: int | None = None,
+        direct: bool = False,
     ) -> None:
-        self.gram = matrix if isinstance(matrix, Gram) else None
+        self.gram = matrix if isinstance(matrix, Gram) and not direct else None
         self.size = len(self.gram.column_weights) if self.gram else matrix.size
         self.max_bits = max_bits
         if self.gram:
             bits += self.size.bit_length() + 24  # what mapping the vectors back usually costs
         self._solver = Solver(matrix, bits, max_bits, guesser(matrix) if guesser else None, leading)
-        self._solved = matrix.size  # the eigenvalues after these are zero
+        self._known_rank = matrix.known_rank
+        self._solved = (
+            matrix.size if matrix.known_rank is None else matrix.known_rank
+        )  # the eigenvalues after these are zero
 
     def compare(self, index: int, value: Fraction) -> int:
         """The exact sign of eigenvalue - value."""
@@ -50,11 +54,13 @@ class Eigensystem:
 
     @cached_property
     def rank(self) -> int:
+        if self._known_rank is not None:
+            return self._known_rank
         return sum(self.compare(i, Fraction(0)) != 0 for i in range(self._solved))
 
     def equal_range(self, index: int) -> range:
         """The indices of all the eigenvalues that equal this one exactly."""
-        if self.gram and index >= self.rank:
+        if (self.gram or self._known_rank is not None) and index >= self.rank:
             return range(self.rank, self.size)
         return self._solver.equal_range(index)
 

@@ -19,6 +19,9 @@ class SymmetricMatrix(ABC):
     unit = Fraction(1)
     """Eigenvalues tend to be simplest in this unit. Only a hint, for recognising them."""
 
+    known_rank: int | None = None
+    """If a theorem gives it, for a positive semi-definite matrix with no exact form."""
+
     _finest: tuple[int, Enclosure] | None = None
 
     def enclose(self, bits: int) -> Enclosure:

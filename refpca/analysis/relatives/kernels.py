@@ -1,0 +1,106 @@
+"""Kernel matrices, exact where they are rational and enclosed where they are not. Trusted."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from math import gcd, lcm
+
+from refpca.exact.enclosure import Enclosure
+from refpca.exact.interval import magnitude, power_of_two
+from refpca.exact.product import dot, product, transpose
+from refpca.exact.proved import decimal_context
+from refpca.exact.table import (
+    Table,
+)
+from refpca.progress import track
+from refpca.spectrum.matrices import SymmetricMatrix
+
+KERNELS = ("gaussian", "linear", "polynomial", "precomputed")
+
+
+def centred(between: Enclosure, within: Enclosure) -> Enclosure:
+    """Centre any rows' kernel with the fitted rows, given those rows' kernel with themselves."""
+    n = len(within.rows)
+    column_means = Enclosure(
+        [list(map(sum, transpose(within.rows)))] * len(between.rows),
+        n * within.radius,
+        within.unit / n,
+    )
+    # On one grid that is finer than both, so that exact kernels stay exact.
+    a, b = between.unit, column_means.unit
+    unit = Fraction(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator))
+    shifted = between.in_units(unit) - column_means.in_units(unit)
+    rows = [[n * x - total for x in row] for row in shifted.rows for total in [sum(row)]]
+    return Enclosure(rows, 2 * n * shifted.radius, unit / n)
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """linear: x.y; polynomial: (gamma x.y + coef0)^degree; gaussian: exp(-gamma |x - y|^2)."""
+
+    name: str
+    gamma: Fraction = Fraction(1)
+    degree: int = 1
+    coef0: Fraction = Fraction(0)
+
+    def between(self, left: Table, right: Table, bits: int) -> Enclosure:
+        if self.name == "precomputed":
+            return left.enclosure()
+        both = Table.stack([left, right]).enclosure()
+        first, second = both.rows[: left.height], both.rows[left.height :]
+        dots, unit = product(first, transpose(second)), both.unit**2
+        if self.name == "linear":
+            return Enclosure(dots, 0, unit)
+        slope = self.gamma * unit
+        if self.name == "polynomial":
+            bottom = lcm(slope.denominator, self.coef0.denominator)
+            a, b = int(slope * bottom), int(self.coef0 * bottom)
+            return Enclosure(
+                [[(a * x + b) ** self.degree for x in row] for row in dots],
+                0,
+                Fraction(1, bottom**self.degree),
+            )
+        norms = [dot(row, row) for row in second]
+        squares = [
+            [own + other - 2 * x for x, other in zip(row, norms, strict=True)]
+            for row, own in zip(dots, map(dot, first, first), strict=True)
+        ]
+        # Where every exponent is tiny, centring cancels the leading bits.
+        bits += max(0, -magnitude(slope * (max(map(max, squares)) or 1)))
+        values = {
+            square: _exp_minus(slope * square, bits)
+            for square in track(set().union(*squares), "kernel")
+        }
+        return Enclosure(
+            [[values[square] for square in row] for row in squares], 2, power_of_two(-bits)
+        )
+
+
+def _exp_minus(x: Fraction, bits: int) -> int:
+    """2^bits exp(-x) to within 2, for x >= 0.
+
+    Division, exp and multiplication each round correctly, to a relative e < 2^-bits / 100. The
+    rounded argument moves the result by at most e x exp(-x) < e. Truncation adds under 1.
+    """
+    if x > bits:
+        return 0
+    context = decimal_context(bits * 302 // 1000 + 5)
+    return int(
+        context.multiply(context.exp(context.divide(-x.numerator, x.denominator)), 1 << bits)
+    )
+
+
+class CentredGaussian(SymmetricMatrix):
+    """The Gaussian kernel is positive definite on distinct points, which gives the rank."""
+
+    def __init__(self, kernel: Kernel, table: Table) -> None:
+        self.kernel, self.table, self.size = kernel, table, table.height
+        self.known_rank = len(set(zip(*table.columns, strict=True))) - 1
+
+    def _enclose(self, bits: int) -> Enclosure:
+        if not self.known_rank:
+            return Enclosure([[0] * self.size] * self.size)
+        within = self.kernel.between(self.table, self.table, bits + 2 * self.size.bit_length() + 8)
+        return centred(within, within)
+
+    def similar(self) -> None:
+        return None

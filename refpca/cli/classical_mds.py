@@ -1,0 +1,19 @@
+"""Classical scaling: points from their distances, and whether those are Euclidean."""
+
+from argparse import ArgumentParser, Namespace
+
+from refpca.analysis.relatives.embeddings import classical_mds
+from refpca.cli.relatives import add_common_arguments, common_options, naming_cells, open_data, show
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_common_arguments(parser, "a square matrix of distances")
+    parser.add_argument("--squared", action="store_true", help="the distances are already squared")
+    parser.add_argument("--symmetrize", action="store_true", help="average with the transpose")
+
+
+def run(arguments: Namespace) -> None:
+    data = open_data(arguments)
+    options = {"squared": arguments.squared, "symmetrize": arguments.symmetrize}
+    with naming_cells(data):
+        show(arguments, classical_mds(data.whole.table, **options, **common_options(arguments)))

@@ -1,0 +1,40 @@
+"""PCA in the feature space of a kernel."""
+
+from argparse import ArgumentParser, Namespace
+
+from refpca.analysis.relatives.embeddings import kernel_pca
+from refpca.analysis.relatives.kernels import KERNELS
+from refpca.cli.inputs import count
+from refpca.cli.relatives import add_common_arguments, common_options, open_data, show
+from refpca.errors import InputError
+from refpca.files.document import Grid
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_common_arguments(parser, "a table, or a kernel matrix")
+    option = parser.add_argument
+    option("--kernel", choices=KERNELS, default="linear", help="default: linear")
+    option("--gamma", metavar="G", help="default: 1 / the number of columns")
+    option("--degree", type=count, default=3, metavar="N", help="of the polynomial (default: 3)")
+    option("--coef0", default="1", metavar="C", help="of the polynomial (default: 1)")
+    option("--symmetrize", action="store_true", help="average a kernel matrix with its transpose")
+    option("--project", metavar="FILE", help="also score these new rows")
+    parser.set_defaults(max_bits=None)
+
+
+def run(arguments: Namespace) -> None:
+    data = open_data(arguments)
+    new = open_data(arguments, arguments.project) if arguments.project else None
+    if new and new.variables != data.variables:
+        raise InputError(f"{arguments.project}: give it the same columns as {arguments.data}")
+    options = {
+        key: vars(arguments)[key] for key in ("kernel", "gamma", "degree", "coef0", "symmetrize")
+    }
+    result = kernel_pca(
+        data.whole.table, labels=data.whole.labels, **options, **common_options(arguments)
+    )
+    more = {}
+    if new:
+        scores = zip(new.whole.labels or (), result.text.transform(new.whole.table), strict=True)
+        more["projected"] = Grid(result.as_grid().header, [[label, *row] for label, row in scores])
+    show(arguments, result, None, **more)

@@ -1,0 +1,68 @@
+"""The options of `fit` that draw."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from refpca.analysis.result import PCAResult
+from refpca.cli.inputs import Input
+from refpca.cli.outputs import notify, write_lines
+from refpca.errors import InputError
+from refpca.exact.table import Table
+
+_KINDS = ("overview", "scree", "scores", "scores3d", "biplot", "circle")
+_MOST_POINTS, _MOST_GUESSED_GROUPS = 5_000, 10
+
+
+def add_picture_options(parser: ArgumentParser) -> None:
+    option = parser.add_argument_group("pictures").add_argument
+    option("--plot", metavar="FILE", help="draw to a .png, .svg or .pdf file")
+    option("--plot-kind", choices=_KINDS, default="overview", help="default: overview")
+    option("--color", metavar="COLUMN", help="colour the points by it (default: a text column)")
+    option("--report", metavar="FILE", help="write a self-contained HTML page")
+
+
+def group_options(arguments: Namespace) -> dict[str, Any]:
+    """Which column of names to read. Also refuses a picture that could not be drawn."""
+    draws = bool(arguments.plot or arguments.report)
+    if draws:
+        from refpca.reports.plots import picture_format
+
+        picture_format(arguments.plot or "report.svg")
+    if arguments.color and (not draws or arguments.classes not in (None, arguments.color)):
+        raise InputError(
+            "--color needs --plot or --report, and the column of --classes if both are given"
+        )
+    return {"groups": arguments.classes or arguments.color, "guess_groups": draws}
+
+
+def _sample(data: Input) -> tuple[Table, list[str]]:
+    """Evenly spaced rows, with their groups."""
+    step = -(-data.moments.n_observations // _MOST_POINTS)
+    if step > 1:
+        notify(f"the pictures show one row in {step:,}")
+    tables, groups, seen = [], [], 0
+    for part in data.parts():
+        chosen = range(-seen % step, part.table.height, step)
+        tables.append(part.table.take_rows(chosen))
+        groups += [part.groups[i] for i in chosen] if part.groups else []
+        seen += part.table.height
+    return Table.stack(tables), groups
+
+
+def write_pictures(arguments: Namespace, fit: PCAResult, data: Input) -> None:
+    if not (arguments.plot or arguments.report):
+        return
+    from refpca.reports import plots
+    from refpca.reports.page import html_report
+
+    rows, names = (None, []) if arguments.covariance else _sample(data)
+    is_grouping = arguments.color or len(set(names)) <= min(_MOST_GUESSED_GROUPS, len(names) // 2)
+    groups = names if is_grouping and rows and len(names) == rows.height else None
+    if arguments.plot:
+        plots.save(
+            plots.picture(plots.Scene(fit, rows, groups), arguments.plot_kind), arguments.plot
+        )
+    if arguments.report:
+        title = f"Principal components of {', '.join(Path(file.name).name for file in data.files)}"
+        write_lines([html_report(fit, rows, groups, title)], arguments.report)

@@ -1,0 +1,63 @@
+"""What the commands for the relatives of PCA share."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from refpca.analysis.certified import Certified
+from refpca.analysis.options import Precision
+from refpca.cli.inputs import Input, add_reading_options, count, read_options
+from refpca.cli.outputs import ALL_FORMATS, add_output_options, add_precision_options, emit, notify
+from refpca.errors import CellError, InputError
+from refpca.files.document import Block, Grid, Heading
+
+
+def add_common_arguments(parser: ArgumentParser, data: str, keep: bool = True) -> None:
+    parser.add_argument("data", metavar="DATA", help=f"{data}, or - for standard input")
+    if keep:
+        parser.add_argument("--keep", type=count, metavar="K", help="how many components")
+    add_precision_options(parser)
+    add_output_options(parser, ALL_FORMATS)
+    add_reading_options(parser)
+
+
+def open_data(arguments: Namespace, path: str | None = None) -> Input:
+    Precision.checked(arguments.digits)
+    return Input([path or arguments.data], read_options(arguments))
+
+
+def common_options(arguments: Namespace) -> dict[str, Any]:
+    return {key: vars(arguments)[key] for key in ("digits", "max_bits", "keep") if key in arguments}
+
+
+@contextmanager
+def naming_cells(data: Input) -> Iterator[None]:
+    """Restate a cell's position by its row's label and its column's name."""
+    try:
+        yield
+    except CellError as error:
+        row = (data.whole.labels or ())[error.row]
+        place = f"{data.files[0].name}, row {row!r}, column {data.variables[error.column]!r}"
+        raise InputError(f"{place}: {error.problem}") from None
+
+
+def show(
+    arguments: Namespace, result: Certified[Any, Any, Any], grid: Grid | None = None, **more: Grid
+) -> None:
+    """`more` adds tables to the result. CSV holds the last of them, or else `grid`."""
+    for notice in result.notices:
+        notify(notice)
+
+    def blocks() -> Iterator[Block]:
+        yield from result.blocks()
+        for name, table in more.items():
+            yield from (Heading(name.capitalize()), table)
+
+    def fields() -> Mapping[str, Any]:
+        return {
+            **result.to_dict(),
+            **{name: [row[1:] for row in t.rows] for name, t in more.items()},
+        }
+
+    emit(arguments, blocks, fields, lambda: [grid or result.as_grid(), *more.values()][-1])

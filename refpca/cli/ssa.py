@@ -1,0 +1,46 @@
+"""Singular spectrum analysis of a series."""
+
+from argparse import ArgumentParser, Namespace
+
+from refpca.analysis.relatives.series import ssa
+from refpca.analysis.views import numbered
+from refpca.cli.inputs import comma_list, count
+from refpca.cli.relatives import add_common_arguments, common_options, open_data, show
+from refpca.errors import InputError
+from refpca.files.document import Grid
+
+
+def _group(text: str) -> range:
+    first, _, last = text.partition("-")
+    return range(count(first) - 1, count(last or first))
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_common_arguments(parser, "a table with the series in one column")
+    parser.add_argument("--window", type=count, required=True, metavar="L", help="its length")
+    parser.add_argument(
+        "--groups",
+        dest="runs",
+        type=lambda text: list(map(_group, comma_list(text))),
+        metavar="1,2-3",
+        help="add a series for each run of components, numbered from 1, and the remainder",
+    )
+
+
+def run(arguments: Namespace) -> None:
+    data = open_data(arguments)
+    if len(data.variables) != 1:
+        raise InputError(
+            f"{arguments.data} has several columns of numbers; pick one with --columns"
+        )
+    result, more = ssa(data.whole.table, arguments.window, **common_options(arguments)), {}
+    if groups := arguments.runs:
+        kept = len(result.multiplicities)
+        if not all(0 <= g.start < g.stop <= kept for g in groups) or sum(map(len, groups)) != len(
+            set().union(*groups)
+        ):
+            raise InputError(f"--groups needs runs from 1 to {kept} that do not overlap")
+        series = [*result.text.reconstruct(groups), result.text.remainder(groups)]
+        rows = list(zip(data.whole.labels or (), *series, strict=True))
+        more["reconstruction"] = Grid(["", *numbered("group ", len(groups)), "remainder"], rows)
+    show(arguments, result, None, **more)

@@ -1,0 +1,78 @@
+"""scikit-learn's estimator interface, on certified results."""
+
+from numbers import Integral, Real
+from typing import Any
+
+from refpca.analysis.pca import pca
+from refpca.analysis.retention import Keep
+from refpca.extras import require
+
+require("sklearn", "sklearn")
+
+import numpy as np  # noqa: E402
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin  # noqa: E402
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data  # noqa: E402
+
+
+class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """PCA whose float64 attributes are roundings of proved digits, which `result_` holds.
+
+    n_components: a count, a share of the variance between 0 and 1, or any `keep` of `refpca.pca`.
+
+    >>> PCA(n_components=1).fit([[2, 0], [-2, 0], [0, 1], [0, -1]]).components_.tolist()
+    [[1.0, 0.0]]
+    """
+
+    def __init__(
+        self,
+        n_components: int | float | str | None = None,
+        *,
+        whiten: bool = False,
+        scale: bool = False,
+        digits: int = 20,
+    ) -> None:
+        self.n_components = n_components
+        self.whiten = whiten
+        self.scale = scale
+        self.digits = digits
+
+    def _keep(self) -> Keep:
+        wanted: Any = self.n_components
+        is_share = isinstance(wanted, Real) and not isinstance(wanted, Integral)
+        # The share as it was written, so that 0.8 is four fifths and not the double above it.
+        keep: Keep = f"{float(wanted):.15f}e2%" if is_share else wanted
+        return keep
+
+    def fit(self, X: Any, y: Any = None) -> "PCA":
+        X = validate_data(self, X, accept_sparse="csr", ensure_min_samples=2)
+        result = pca(X, self.digits, scale=self.scale, keep=self._keep())
+        if self.whiten:
+            result.transform(X[:1], whiten=True)  # refuses a null component now, not later
+        self.result_, self.n_samples_ = result, X.shape[0]
+        self.n_components_ = self._n_features_out = result.n_components
+        self.components_ = result.to_numpy("components").reshape(-1, X.shape[1])
+        self.explained_variance_ = result.to_numpy("eigenvalues")
+        self.singular_values_ = result.to_numpy("singular_values")
+        shares = result.text.explained_variance_ratio or [np.nan] * result.n_components
+        self.explained_variance_ratio_ = np.array(shares, dtype=float)
+        self.mean_ = result.to_numpy("mean")
+        self.scale_ = result.to_numpy("scale") if self.scale else None
+        left_out = min(X.shape) - result.n_components
+        lost = float(result.decimals.relative_error or 0) ** 2
+        self.noise_variance_ = lost and lost * float(result.total_variance) / left_out
+        return self
+
+    def transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", reset=False)
+        return np.array(self.result_.text.transform(X, self.whiten), dtype=float)
+
+    def inverse_transform(self, X: Any) -> Any:
+        check_is_fitted(self)
+        scores = check_array(X, ensure_min_features=0)
+        return np.array(self.result_.text.inverse_transform(scores, self.whiten), dtype=float)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,193 @@
+import os
+import signal
+import tracemalloc
+from decimal import Decimal
+from fractions import Fraction as F
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import scipy.sparse
+import sympy
+from mpmath import mp
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
+from tables import CROSS, random_rows
+
+import refpca
+from refpca import extras, plots
+
+ROWS = random_rows(7, 3)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        *(
+            np.array,
+            np.asmatrix,
+            pd.DataFrame,
+            scipy.sparse.coo_matrix,
+            scipy.sparse.csr_array,
+            mp.matrix,
+            sympy.Matrix,
+        ),
+        lambda rows: np.array(rows, dtype=np.float16),
+        lambda rows: np.array(rows, dtype=np.longdouble),
+        lambda rows: pl.DataFrame(rows, orient="row"),
+        lambda rows: (iter(row) for row in rows),
+        lambda rows: [[F(np.int16(x)) for x in row] for row in rows],
+    ],
+)
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_containers_are_read_exactly(convert):
+    assert refpca.pca(convert(ROWS)).text.components == refpca.pca(ROWS).text.components
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_frames_keep_their_names_and_their_large_integers(frame):
+    data = frame({"id": [2**62 + 1, 2**62 + 3], "x": [0.5, 0.5]})
+    fit = refpca.pca(data, 3)
+    assert (fit.variables, fit.text.eigenvalues) == (("id", "x"), ("2.00", "0"))
+    with pytest.raises(refpca.InputError, match="select id, x"):
+        fit.transform(data[["x", "id"]])
+    assert refpca.pca(frame({"a": [1.0, None, 2.0]}), missing="drop").n_observations == 2
+
+
+def test_masked_cells_and_dates_are_not_numbers():
+    for data in (np.ma.masked_equal(ROWS, ROWS[1][1]), np.array(ROWS, dtype="datetime64[ns]")):
+        with pytest.raises(refpca.InputError):
+            refpca.pca(data)
+
+
+def test_results_convert():
+    fit = refpca.pca(pd.DataFrame(CROSS, columns=["<x>", "y"]), 40)
+    assert fit.to_numpy()["components"].tolist() == [[1, 0], [0, 1]]
+    assert fit.to_pandas().loc["PC2", "eigenvalue"] == 2 / 3
+    assert fit.to_pandas("eigenvalues", Decimal).iloc[0, 0] == fit.decimals.eigenvalues[0]
+    assert list(fit.to_pandas("loadings").index) == ["<x>", "y"]
+    assert fit.to_mpmath()["eigenvalues"][0] == fit.eigenvalues[0] != mp.mpf(8) / 3
+    assert "&lt;x&gt;" in fit._repr_html_()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("options", [{}, {"n_components": 1, "whiten": True}])
+def test_the_estimator_passes_scikit_learns_checks(options):
+    results = check_estimator(refpca.PCA(**options))
+    assert sum(result["status"] == "passed" for result in results) > 40
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"n_components": 2, "whiten": True}, {"n_components": 0.6}]
+)
+def test_the_estimator_agrees_with_scikit_learns(options):
+    X = np.array(random_rows(20, 4), dtype=float)
+    ours, theirs = refpca.PCA(**options).fit(X), PCA(**options).fit(X)
+    for name in (
+        "components",
+        "explained_variance",
+        "explained_variance_ratio",
+        "singular_values",
+        "mean",
+        "noise_variance",
+    ):
+        assert np.allclose(getattr(ours, name + "_"), getattr(theirs, name + "_"))
+    assert np.allclose(
+        ours.inverse_transform(ours.transform(X)), theirs.inverse_transform(theirs.transform(X))
+    )
+    assert make_pipeline(refpca.PCA(), LinearRegression()).fit(X, X[:, 0]).score(
+        X, X[:, 0]
+    ) == pytest.approx(1)
+    assert refpca.PCA(0.8).fit(CROSS).n_components_ == 1
+
+
+def test_a_missing_extra_gives_its_install_command(cli, examples, monkeypatch):
+    monkeypatch.setattr(extras, "_installed", lambda name: None)
+    assert 'pip install ".[plot]"' in cli("fit", examples / "iris.csv", "--plot", "x.png").err
+
+
+def test_pictures_show_the_right_numbers():
+    rows = np.array(random_rows(30, 3))
+    fit = refpca.pca(rows, scale=True)
+    scores = np.array(fit.text.transform(rows), dtype=float)
+    assert np.allclose(
+        [bar.get_height() for bar in plots.scree(fit).axes[0].patches],
+        100 * fit.to_numpy("explained_variance_ratio"),
+    )
+    assert np.allclose(
+        plots.scores(fit, rows).axes[0].collections[0].get_offsets(), scores[:, :2], atol=1e-6
+    )
+    assert np.allclose(plots.Scene(fit).correlations(), np.corrcoef(rows.T, scores.T)[:3, 3:5])
+
+
+@pytest.mark.parametrize("kind", ["overview", "scores3d"])
+@pytest.mark.parametrize(
+    "content",
+    ["$\\bad$,<script>,類,g\n1,2,4,_a\n3,1,1,$\n2,7,5,_a\n0,1,1,$\n", "x\n1e400\n3e400\n"],
+)
+def test_awkward_tables_are_drawn(content, kind, cli, write, tmp_path):
+    page, picture = tmp_path / "r.html", tmp_path / "p.png"
+    report = ["--report", page] * (kind == "overview")
+    assert (
+        cli(
+            "fit", write(content), "--keep", 1, "--plot", picture, "--plot-kind", kind, *report
+        ).status
+        == 0
+    )
+    assert picture.read_bytes().startswith(b"\x89PNG")
+    if report:
+        assert "data:image/svg" in page.read_text()
+        assert "<script" not in page.read_text()
+        assert "http" not in page.read_text()
+
+
+def test_scores_stream_in_bounded_memory(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("refpca.exact.table.CELLS_PER_CHUNK", 400)
+    peaks = []
+    for count in (100, 2000, 12_000):
+        path = write("a,b\n" + "".join(f"{i % 97}.5,{i * i % 89}\n" for i in range(count)))
+        tracemalloc.start()
+        assert cli("fit", path, "--scores", "--format", "json", "-o", tmp_path / "out").status == 0
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.5 * peaks[1]
+
+
+def dies_once(block, marker, parent):
+    if block[0, 0] == 999_999 and os.getpid() != parent and not os.path.exists(marker):
+        open(marker, "w").close()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return block
+
+
+def test_any_dask_partitioning_prints_the_same_even_if_a_worker_dies(tmp_path):
+    import dask.array as da
+    import dask.dataframe as dd
+    from distributed import Client, LocalCluster
+
+    X = np.array(random_rows(200, 5)) / 8
+    X[120, 0] = 999_999
+    expected, marker = refpca.pca(X, scale=True).to_json(), str(tmp_path / "died")
+    frame = pd.DataFrame(X, columns=[f"x{j + 1}" for j in range(5)])
+    with (
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster,
+        Client(cluster),
+    ):
+        doomed = da.from_array(X, (20, 5)).map_blocks(dies_once, marker, os.getpid(), meta=X[:0])
+        for data in (
+            da.from_array(X, (3, 2)),
+            da.from_array(X, ((0, 1, 199), 5)),
+            dd.from_pandas(frame, 7),
+            doomed,
+        ):
+            assert refpca.pca(data, scale=True).to_json() == expected
+        weights = np.arange(200) % 3
+        assert refpca.pca(da.from_array(X, 50), weights=da.from_array(weights, 50)) == refpca.pca(
+            X, weights=weights
+        )
+    assert os.path.exists(marker)
