@@ -143,6 +143,14 @@ def workloads() -> Iterator[tuple[str, Callable[[], Work], str | None]]:
     yield "--help", command("--help"), None
 
 
+def measured(work: Work, fast: bool) -> tuple[float, float]:
+    """Seconds, and the peak memory if the work is a command."""
+    peaks: list[float] = []
+    with back_end(fast):
+        time = seconds(lambda: peaks.append(x if isinstance(x := work(), float) else 0), 1.0)
+    return time, peaks[-1]
+
+
 def main() -> None:
     print_header(
         [
@@ -159,20 +167,14 @@ def main() -> None:
     for name, prepare, yardstick in workloads():
         if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
             continue
-        work, outcomes = prepare(), []
-        times[name] = []
-        for fast in (False, True):
-            with back_end(fast):
-                times[name].append(
-                    seconds(
-                        lambda: outcomes.append(x if isinstance(x := work(), float) else 0), 1.0
-                    )
-                )
+        work = prepare()
+        (plain, _), (fast, peak) = (measured(work, fast) for fast in (False, True))
+        times[name] = [plain, fast]
         ratios = [
             f"{a / b:.2g}x"
             for a, b in zip(times[name], times.get(yardstick or "", []), strict=False)
         ]
-        memory = f"{outcomes[-1]:.0f}" if outcomes[-1] else ""
+        memory = f"{peak:.0f}" if peak else ""
         print_row(
             [
                 name,

@@ -167,7 +167,7 @@ def decorrelation(proof: Script) -> None:
 
 @theorem(
     "least-information-loss",
-    "PCA loses least, provided that loss means the squared error of a linear reconstruction.",
+    "PCA loses least, provided that loss means squared error, reconstructing on orthonormal axes.",
     "conditional",
 )
 def least_information_loss(proof: Script) -> None:

@@ -137,8 +137,8 @@ def broken_stick_lengths(proof: Script) -> None:
         return before == (at - 1) * length + (at - 1) / pieces
 
     proof.part(
-        "Downwards from j = p + 1, where both are 0, compare the mean length with the sum "
-        "of the steps."
+        "The spacings axiom is the recurrence for the mean length. Downwards from j = p + 1, "
+        "where both are 0, compare that length with the sum of the steps."
     )
     proof.axiom("spacings")
     proof.induct(

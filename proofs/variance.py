@@ -106,8 +106,7 @@ def variance_shares(proof: Script) -> None:
 
 @theorem(
     "variance-concentrates",
-    "The first k of p components hold at least k/p of the variance, and more only if the "
-    "spectrum decays.",
+    "The first k of p components hold at least k/p of the variance, and need hold no more.",
     "conditional",
 )
 def variance_concentrates(proof: Script) -> None:
