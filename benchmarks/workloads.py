@@ -96,6 +96,21 @@ def verifying() -> Work:
 
 def workloads() -> Iterator[tuple[str, Callable[[], Work], str | None]]:
     """Each with the name of its yardstick."""
+    # Commands go first, since a child's peak memory counts its parent's at the start.
+    numpy, tall = "NumPy: loadtxt, cov, eigh on 100,000 x 20", "fit 100,000 x 20"
+    yield numpy, with_numpy, None
+    yield tall, command("fit", 100_000), numpy
+    yield "fit 100,000 x 20 --jobs 2", command("fit", 100_000, "--jobs", "2"), tall
+    yield "fit 1,000,000 x 20", command("fit", 1_000_000), tall
+    scores = "--scores", "--keep", "2", "--format", "csv"
+    yield "scores: 100,000 x 2", command("fit", 100_000, *scores), tall
+    yield "scores: 1,000,000 x 2", command("fit", 1_000_000, *scores), "scores: 100,000 x 2"
+    yield "verify 100,000 x 20", verifying, tall
+    yield "check --adapter numpy", command("check", "--adapter", "numpy"), None
+    yield "prove", command("prove"), None
+    example = str(Path(__file__).resolve().parent.parent / "examples/usarrests.csv")
+    yield "the README's example", command("fit", example, "--scale", "--digits", "50"), None
+    yield "--help", command("--help"), None
     generic, spread = "400 x 100", [Fraction(random.randrange(10**9)) for _ in range(98)]
     yield generic, fitting(lambda: rows(400, 100)), None
     yield "scaled", fitting(lambda: rows(400, 100), scale=True), generic
@@ -127,20 +142,6 @@ def workloads() -> Iterator[tuple[str, Callable[[], Work], str | None]]:
         fitting(lambda: rows(2000, 10), pair_weights=refpca.RobustWeights()),
         None,
     )
-    numpy, tall = "NumPy: loadtxt, cov, eigh on 100,000 x 20", "fit 100,000 x 20"
-    yield numpy, with_numpy, None
-    yield tall, command("fit", 100_000), numpy
-    yield "fit 100,000 x 20 --jobs 2", command("fit", 100_000, "--jobs", "2"), tall
-    yield "fit 1,000,000 x 20", command("fit", 1_000_000), tall
-    scores = "--scores", "--keep", "2", "--format", "csv"
-    yield "scores: 100,000 x 2", command("fit", 100_000, *scores), tall
-    yield "scores: 1,000,000 x 2", command("fit", 1_000_000, *scores), "scores: 100,000 x 2"
-    yield "verify 100,000 x 20", verifying, tall
-    yield "check --adapter numpy", command("check", "--adapter", "numpy"), None
-    yield "prove", command("prove"), None
-    example = str(Path(__file__).resolve().parent.parent / "examples/usarrests.csv")
-    yield "the README's example", command("fit", example, "--scale", "--digits", "50"), None
-    yield "--help", command("--help"), None
 
 
 def measured(work: Work, fast: bool) -> tuple[float, float]:

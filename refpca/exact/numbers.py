@@ -1,16 +1,17 @@
-"""Reads numbers exactly. Nothing passes through `float`."""
+"""Reads numbers exactly. Nothing is rounded unless a float type is asked for."""
 
 import re
 import reprlib
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from math import lcm
+from itertools import repeat
+from math import isfinite, lcm
 from numbers import Rational
+from operator import methodcaller, mul
 from typing import Any
 
 from refpca.errors import CellError, InputError
-from refpca.exact.interval import magnitude, power_of_two
 
 MAX_EXPONENT = 100_000
 MAX_CELL_LENGTH = 100_000
@@ -22,7 +23,8 @@ MISSING_VALUE = "the value is missing; fill it in or leave the row out"
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eEdD]([+-]?[0-9]+))?")
 _FRACTION = re.compile(r"([+-]?[0-9]+) ?/ ?([0-9]+)")
 _HEXADECIMAL = re.compile(r"([+-]?)0x(?=\.?[0-9a-f])([0-9a-f]*)(?:\.([0-9a-f]*))?p([+-]?[0-9]+)")
-_PLAIN_COLUMN = re.compile(r"(?:-?[0-9]{1,200}(?:\.[0-9]{1,200})?\n)*+")
+_DECIMAL_COLUMN = re.compile(r"(?:-?[0-9]{1,200}+(?:\.[0-9]{1,200}+)?+(?:e[+-]?[0-9]{1,3})?\n)*+")
+_as_ratio = methodcaller("as_integer_ratio")
 _NOT_FINITE = frozenset({"inf", "infinity"})
 
 # Significand bits, exponent of the smallest normal number, exponent of the overflow threshold.
@@ -125,16 +127,23 @@ def exact(value: object, place: str) -> Fraction:
         raise InputError(f"{place}: {error}") from None
 
 
+def _stored(top: int, bottom: int, dtype: str) -> tuple[int, int]:
+    precision, lowest, overflow = FLOAT_TYPES[dtype]
+    exponent = top.bit_length() - bottom.bit_length()
+    exponent -= abs(top) << max(0, -exponent) < bottom << max(0, exponent)
+    spacing = max(exponent, lowest) - precision + 1
+    divisor = bottom << max(0, spacing)
+    mantissa, rest = divmod(top << max(0, -spacing), divisor)
+    mantissa += 2 * rest + (mantissa & 1) > divisor
+    if mantissa.bit_length() + spacing > overflow:
+        raise InputError(f"the value overflows {dtype}; leave out --dtype to read it exactly")
+    zeros = (mantissa & -mantissa).bit_length() - 1
+    return _dyadic(mantissa >> zeros, spacing + zeros) if mantissa else (0, 1)
+
+
 def as_stored(value: Fraction, dtype: str) -> Fraction:
     """The nearest number of a binary floating-point type, rounded once, half to even."""
-    precision, lowest, overflow = FLOAT_TYPES[dtype]
-    exponent = magnitude(value)
-    exponent -= abs(value) < power_of_two(exponent)
-    spacing = power_of_two(max(exponent, lowest) - precision + 1)
-    stored = round(value / spacing) * spacing
-    if abs(stored) >= 1 << overflow:
-        raise InputError(f"the value overflows {dtype}; leave out --dtype to read it exactly")
-    return stored
+    return Fraction(*_stored(value.numerator, value.denominator, dtype))
 
 
 def integer_column(cells: Sequence[Any], dtype: str | None = None) -> tuple[list[int], int]:
@@ -142,22 +151,21 @@ def integer_column(cells: Sequence[Any], dtype: str | None = None) -> tuple[list
     kinds = set(map(type, cells))
     if dtype is None and kinds == {int}:
         return list(cells), 1
-    if dtype is None and kinds == {str} and (plain := _plain_decimals(cells)):
-        return plain
+    decimals = _decimal_column(cells) if kinds == {str} else None
+    if decimals and dtype is None:
+        return decimals
+    if decimals and dtype == "float64" and all(map(isfinite, doubles := list(map(float, cells)))):
+        cells, kinds = doubles, {float}  # float() rounds correctly, which is what was asked for
     ratios: list[tuple[int, int]] = []
     try:
-        if kinds == {float} and dtype != "float32" and abs(sum(map(abs, cells))) < float("inf"):
+        if kinds == {float} and dtype != "float32" and all(map(isfinite, cells)):
             ratios = list(map(float.as_integer_ratio, cells))
         elif kinds <= {Fraction, int} and dtype is None:
-            ratios = [cell.as_integer_ratio() for cell in cells]
             # A Fraction made from NumPy integers keeps them, and they would overflow.
-            ratios = [(int(top), int(bottom)) for top, bottom in ratios]
+            ratios = [(int(top), int(bottom)) for top, bottom in map(_as_ratio, cells)]
         else:
-            for cell in cells:
-                pair = ratio(cell)
-                ratios.append(
-                    as_stored(Fraction(*pair), dtype).as_integer_ratio() if dtype else pair
-                )
+            for pair in zip(decimals[0], repeat(decimals[1])) if decimals else map(ratio, cells):
+                ratios.append(_stored(*pair, dtype) if dtype else pair)
     except InputError as error:
         raise CellError(str(error), len(ratios)) from None
     bottoms = {bottom for _, bottom in ratios}
@@ -166,15 +174,22 @@ def integer_column(cells: Sequence[Any], dtype: str | None = None) -> tuple[list
     return [top * factors[bottom] for top, bottom in ratios], denominator
 
 
-def _plain_decimals(cells: Sequence[str]) -> tuple[list[int], int] | None:
-    """The common case, such as -12.50, handled a column at a time for speed."""
-    text = "\n".join(cells) + "\n"
-    if text.count("\n") != len(cells) or not _PLAIN_COLUMN.fullmatch(text):
+def _decimal_column(cells: Sequence[str]) -> tuple[list[int], int] | None:
+    """The common case, such as -12.50 or 1.25e-3, handled a column at a time for speed."""
+    text = "\n".join(cells).lower() + "\n"
+    if text.count("\n") != len(cells) or not _DECIMAL_COLUMN.fullmatch(text):
         return None
-    numerators = list(map(int, text.replace(".", "").split()))
-    places = [len(cell.partition(".")[2]) for cell in cells]
-    most = max(places)
-    if min(places) < most:
-        powers = [10 ** (most - count) for count in range(most + 1)]
-        numerators = [x * powers[count] for x, count in zip(numerators, places, strict=True)]
+    if "e" in text:
+        cells, _, exponents = zip(*map(methodcaller("partition", "e"), text.split()), strict=True)
+        text = "\n".join(cells)
+        places = [
+            len(c.partition(".")[2]) - int(e or 0) for c, e in zip(cells, exponents, strict=True)
+        ]
+    else:
+        places = [len(cell.partition(".")[2]) for cell in cells]
+    numerators, counts = list(map(int, text.replace(".", "").split())), set(places)
+    most = max(0, *counts)
+    if counts != {most}:
+        powers = {count: 10 ** (most - count) for count in counts}
+        numerators = list(map(mul, numerators, map(powers.__getitem__, places)))
     return numerators, 10**most

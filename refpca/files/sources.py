@@ -103,7 +103,9 @@ class Source:
         return iter(self._held) if self._held and self.options.transpose else self._trimmed()
 
     def _trimmed(self) -> Iterator[Record]:
-        records = (record for record in self._all() if any(map(str.strip, record[1])))
+        records = (
+            r for r in self._all() if (r[1] and r[1][0].strip()) or any(map(str.strip, r[1]))
+        )
         if prefix := self.options.comment:
             records = (record for record in records if not record[1][0].startswith(prefix))
         footer = self.options.skip_footer

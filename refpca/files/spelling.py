@@ -17,6 +17,7 @@ _GROUPED = {
     for mark, other in _OTHER_MARK.items()
 }
 _NEEDS_WORK = {".": re.compile(f"[,{_SPACES}]"), ",": re.compile(f"[.,{_SPACES}]")}
+_GROUP_MARKS = re.compile(f"[.{_SPACES}]")
 _UNIT = re.compile(r"[($€£¥%)]")
 
 
@@ -67,6 +68,8 @@ class Spelling:
         text = "".join(cells)
         if not _NEEDS_WORK["," if self.doubts_point else self.mark].search(text):
             return cells
+        if self.mark == "," and not _GROUP_MARKS.search(text):
+            return [cell.replace(",", ".") for cell in cells]
         return [self._plain(cell.strip(), row) for row, cell in enumerate(cells)]
 
     def _plain(self, cell: str, row: int) -> str:

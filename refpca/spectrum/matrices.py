@@ -9,7 +9,7 @@ from operator import mul
 
 from refpca.exact.enclosure import Enclosure, spread
 from refpca.exact.interval import Interval
-from refpca.exact.product import Matrix, product, transpose
+from refpca.exact.product import Matrix, length, product, transpose
 
 
 class SymmetricMatrix(ABC):
@@ -18,6 +18,9 @@ class SymmetricMatrix(ABC):
     size: int
     unit = Fraction(1)
     """Eigenvalues tend to be simplest in this unit. Only a hint, for recognising them."""
+
+    likely_depth = 0
+    """A hint: how many bits below the norm a graded spectrum is likely to reach."""
 
     known_rank: int | None = None
     """If a theorem gives it, for a positive semi-definite matrix with no exact form."""
@@ -68,7 +71,7 @@ class Pencil(SymmetricMatrix):
             raise ValueError("a pencil needs a symmetric matrix and a positive weight per row")
         self.size, self.core, self.weights = len(core), core, weights
         if len(set(weights)) == 1:
-            self.unit = weights[0]
+            self.unit, self.likely_depth = weights[0], length(core)
 
     def _enclose(self, bits: int) -> Enclosure:
         return _weighted(Enclosure(self.core), self.weights, bits)

@@ -16,8 +16,10 @@ from refpca.exact.product import Matrix, largest_row_sum, length, product, shift
 from refpca.spectrum.certify import chains, gram_defect
 from refpca.spectrum.guess import FLOAT_ACCURACY, approximate_eigenvectors
 from refpca.spectrum.matrices import SymmetricMatrix
+from refpca.spectrum.rough import has_floats, rough_product
 from refpca.spectrum.trial import Trial
 
+_FLOAT_GAIN = 42  # what binary64 products leave, after the cancellation of close gaps
 _USUAL_GAIN = 55  # with its guard bits, two of CPython's 30-bit digits
 
 
@@ -55,7 +57,18 @@ def refine(matrix: SymmetricMatrix, basis: Basis, goal: Goal) -> tuple[Trial, in
         refiner = _Refiner(matrix, basis, goal)
         if refiner.run():
             return refiner.trial, min(refiner.wanted, refiner.accuracy, refiner.idle_accuracy)
-        basis = guess(matrix, min(goal.most, max(refiner.wanted, 2 * refiner.accuracy, 64)))
+        basis = guess(
+            matrix,
+            min(
+                goal.most,
+                max(
+                    refiner.wanted,
+                    2 * refiner.accuracy,
+                    64,
+                    goal.relative + min(matrix.likely_depth, 4 * refiner.wanted),
+                ),
+            ),
+        )
 
 
 class _Refiner:
@@ -63,7 +76,7 @@ class _Refiner:
         self.matrix, self.goal, self.size = matrix, goal, matrix.size
         self.guard = matrix.size.bit_length()
         self.accuracy, self.idle_accuracy = basis.accuracy, goal.most
-        self.wanted = goal.accuracy(24)
+        self.wanted = max(goal.accuracy(24), basis.accuracy)
         self.centres = [0] * self.size
         self.residuals: Matrix = [[]] * self.size
         self.squares = [0] * self.size
@@ -117,6 +130,8 @@ class _Refiner:
             max(_USUAL_GAIN, self.wanted // isqrt(self.size)),
             self.wanted - self.accuracy,
         )
+        if usual <= 2 * _USUAL_GAIN and has_floats(self.size):
+            return min(self.accuracy, _FLOAT_GAIN)
         steps = max(1, (remaining + usual // 2) // usual)
         return min(self.accuracy, max(usual, -(-remaining // steps)))
 
@@ -140,7 +155,10 @@ class _Refiner:
     def finest_gap(self) -> int:
         """The depth of the smallest gap or eigenvalue that stands clear of the noise."""
         gaps = self.gaps(len(self.active)) + [self.centres[i] for i in self.active]
-        return max((d for d in map(self.depth, gaps) if d < self.accuracy - 8), default=0)
+        depths = list(map(self.depth, gaps))
+        clear = [depth for depth in depths if depth < self.accuracy - 8]
+        # What stays in the noise may be a tie, and choosing axes within one costs more bits.
+        return max(clear, default=0) + (3 * self.guard + 8) * (len(clear) < len(depths) - 1)
 
     def step(self) -> bool:
         accuracy = self.accuracy
@@ -208,11 +226,11 @@ class _Refiner:
         vectors, bits, new_bits = self.trial.vectors, self.trial.bits, target + self.guard // 2 + 2
         indices = [i for group in groups for i in group]
         residuals = [self.residuals[i] for i in indices]
-        gain = target - self.accuracy + 4
+        gain = target - self.accuracy + 5
         dropped = length(residuals) - gain
-        overlaps = product(shifted(residuals, -dropped), transpose(shifted(vectors, gain - bits)))
+        overlaps = rough_product(residuals, transpose(vectors), bits, gain, bits + dropped)
         # Line up the scales so that overlap / gap comes out in units of 2^-new_bits.
-        lift = new_bits - bits + dropped - gain
+        lift = new_bits - bits + dropped
         unneeded = max(0, self.norm_bits - gain - self.accuracy)
         centres = shifted([self.centres], max(-unneeded, -lift))[0]
         lift = max(0, lift - unneeded)
@@ -226,8 +244,7 @@ class _Refiner:
                     row[j] = 0
                 row[i] = ((1 << 2 * bits) - self.squares[i] << new_bits) >> 2 * bits + 1
                 corrections.append(row)
-        kept = length(corrections)
-        changes = shifted(product(corrections, shifted(vectors, kept - bits)), -kept)
+        changes = rough_product(corrections, vectors, bits, length(corrections), bits)
         self.trial = self.trial.moved(indices, changes, new_bits)
 
 
