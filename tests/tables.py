@@ -1,12 +1,19 @@
 """Tables and matrices whose answers are known by construction."""
 
+import os
 import random
 from fractions import Fraction
 
+from hypothesis import settings
 from hypothesis import strategies as st
 
 CROSS = [[2, 0], [-2, 0], [0, 1], [0, -1]]
 ISO = [[1, 0], [-1, 0], [0, 1], [0, -1]]
+
+
+def fuzzing(examples):
+    """FUZZ=50 makes a long run of the fuzz tests."""
+    return settings(max_examples=examples * int(os.environ.get("FUZZ", "1")))
 
 
 def times(left, right):

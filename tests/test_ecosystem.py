@@ -57,6 +57,17 @@ def test_frames_keep_their_names_and_their_large_integers(frame):
     assert refpca.pca(frame({"a": [1.0, None, 2.0]}), missing="drop").n_observations == 2
 
 
+def test_labels_in_another_order_are_refused():
+    frame = pd.DataFrame(ROWS, columns=list("abc"))
+    for call in (
+        lambda: refpca.pca(frame, scale=pd.Series({"c": 1, "b": 2, "a": 3})),
+        lambda: refpca.pca(frame, weights=frame["a"].abs()[::-1]),
+        lambda: refpca.kernel_pca(frame).transform(frame[list("cba")]),
+    ):
+        with pytest.raises(refpca.InputError, match=r"another order|differ from those"):
+            call()
+
+
 def test_masked_cells_and_dates_are_not_numbers():
     for data in (np.ma.masked_equal(ROWS, ROWS[1][1]), np.array(ROWS, dtype="datetime64[ns]")):
         with pytest.raises(refpca.InputError):
@@ -120,6 +131,8 @@ def test_pictures_show_the_right_numbers():
     assert np.allclose(
         plots.scores(fit, rows).axes[0].collections[0].get_offsets(), scores[:, :2], atol=1e-6
     )
+    for figure in (plots.biplot(fit, rows), plots.correlation_circle(fit), plots.overview(fit)):
+        assert {"x1", "x2", "x3"} <= {text.get_text() for text in figure.axes[-1].texts}
     assert np.allclose(plots.Scene(fit).correlations(), np.corrcoef(rows.T, scores.T)[:3, 3:5])
 
 

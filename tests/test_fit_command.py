@@ -52,6 +52,31 @@ def test_covariance_weights_and_dtype(cli, write):
     assert values("x\n0.1\n", *options, "--dtype", "float32") == ["0.0100000002980"]
 
 
+def test_scores_keep_their_row_numbers_when_rows_are_dropped(cli, write):
+    run = cli(
+        "fit",
+        write("a,b\n1,2\nNA,3\n4,5\n7,1\n"),
+        "--missing",
+        "drop",
+        "--scores",
+        "--format",
+        "json",
+    )
+    assert json.loads(run.out)["row_labels"] == ["1", "3", "4"]
+
+
+def test_a_matrix_is_read_by_its_labels(cli, write):
+    ordered = cli("fit", write(",a,b\na,3,1\nb,1,2\n"), "--covariance").out
+    assert cli("fit", write(",a,b\nb,1,2\na,3,1\n"), "--covariance").out == ordered
+    larger = write(",a,c,b\na,3,0,1\nc,0,1,0\nb,1,0,2\n")
+    assert cli("fit", larger, "--covariance", "--exclude", "c").out == ordered
+
+
+def test_the_input_is_never_overwritten(cli, write):
+    path = write("a\n1\n2\n")
+    assert (cli("fit", path, "-o", path).status, path.read_text()) == (2, "a\n1\n2\n")
+
+
 def test_labels_stay_text(cli, write):
     path = write("=1+1,<b>|x,\\input{y}_%\x1b[2J\n1,2,4\n3,1,1\n2,7,5\n")
     assert "'=1+1" in cli("fit", path, "--format", "csv").out

@@ -10,8 +10,9 @@ from fractions import Fraction as F
 
 import numpy
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from tables import fuzzing
 
 import refpca
 from refpca.exact.numbers import as_stored, ratio
@@ -156,6 +157,11 @@ def test_kinds_of_file_and_options(name, content, options, cli, write):
         ("x\n1,5\n2,25\n7,5\n", "decimal commas"),
         ("a,b\n5%,1\n7%,3\n", "'5%' is not"),
         ("t,1990,2000\nx,1.5,2\ny,3,1\nz,4,4\n", "could be column names or data"),
+        ("s,400,410,425\nx,0.15,0.25,0.31\ny,0.22,0.11,0.3\nz,0.55,0.12,0.99\n", "names or data"),
+        ("a,b\n1,500,2\n3,250,4\n2,700,7\n", "3 cells, but the header"),
+        ("n,a,b\nx,1,2\ny,4,5\nz,7,9\n,12,16\n", "totals row"),
+        ('t\n4\n""\n7\n3\n', "line 3, column 1 (t): the value is missing"),
+        (",0\n0", "no column of numbers"),
         (table() + "#9,1,2\n", "shape of data"),
         (table().encode("utf-16"), "--encoding utf-16"),
         ("a,b\n", "no rows of numbers"),
@@ -212,7 +218,7 @@ def test_files_jobs_and_standard_input_agree(cli, write, monkeypatch):
 PIECES = [*'0159,,;;\t  \n\n\n.-e"#/x%', "NA", "1.5", "2,5", "Total", "\r", "\0", "é", "1e400"]
 
 
-@settings(max_examples=400)
+@fuzzing(400)
 @given(
     st.lists(st.sampled_from(PIECES), max_size=40).map("".join),
     st.sampled_from(

@@ -167,6 +167,15 @@ def test_closest_fit(cli, write):
     assert refpca.closest_fit([[1, 10**80], [2, 2 * 10**80]]).slopes == (10**80,)
 
 
+def test_commands_refuse_what_would_mislead(cli, write):
+    for command, content, message in [
+        (["ssa", "--window", 2, "--columns", "y"], "x,y\n5,4\n,\n1,7\n2,3\n", "line 3"),
+        (["correspondence"], "t,a,b,Total\nx,1,2,3\ny,4,1,5\n", "looks like totals"),
+        (["kernel-pca", "--gamma", 5], "x\n1\n2\n", "linear kernel has no --gamma"),
+    ]:
+        assert message in cli(*command, write(content)).err
+
+
 @pytest.mark.parametrize("form", ["text", "json", "csv", "markdown", "latex"])
 def test_each_command_prints_in_each_format(form, cli, write):
     table, square = write("t,a,b\nx,3,1\ny,1,4\nz,2,2\n"), write(",a,b\na,0,2\nb,2,0\n", "d.csv")

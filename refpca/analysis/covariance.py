@@ -139,7 +139,7 @@ def covariance_of(
         spared = [v or Fraction(1) for v in variances] if spare_constants else variances
         return squared_scales(scale, spared, names)
 
-    if center not in (True, False):
+    if is_listing(center) or center not in (True, False):
         raise InputError("center must be True or False")
     names = variable_names(moments.variables, moments.width)
     mean = moments.mean if center or not moments.total_weight else [Fraction(0)] * moments.width

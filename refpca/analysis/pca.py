@@ -24,7 +24,7 @@ from refpca.analysis.views import as_mpf
 from refpca.errors import InputError
 from refpca.exact.distributed import distributed_moments
 from refpca.exact.moments import Moments
-from refpca.exact.table import Data, column_names, whole_table
+from refpca.exact.table import Data, check_aligned, column_names, whole_table
 from refpca.files.document import counted
 
 
@@ -59,6 +59,8 @@ def pca(
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
     guesser = guesser_for(method)
+    check_aligned(scale, getattr(rows, "columns", None), "scale")
+    check_aligned(weights, getattr(rows, "index", None), "weights")
     if pair_weights is not None:
         if weights is not None or missing != "raise" or isinstance(rows, Moments):
             raise InputError(

@@ -21,8 +21,8 @@ from refpca.analysis.views import (
 from refpca.errors import InputError
 from refpca.exact.numbers import exact
 from refpca.exact.proved import Bounds, Mpf
-from refpca.exact.table import Data, Table, column_names, table_chunks
-from refpca.files.document import Block, Grid, Heading, Paragraph, counted, listing
+from refpca.exact.table import Data, Table, check_names, table_chunks
+from refpca.files.document import Block, Grid, Heading, Paragraph, counted
 
 if TYPE_CHECKING:
     from refpca.analysis.closed_forms import ClosedForms
@@ -55,9 +55,8 @@ class PCANumbers(View[Quantities, Number]):
     scale = OptionalField()
 
     def _tables(self, rows: Data) -> Iterator[Table]:
-        names, fitted = column_names(rows), self._source.covariance.variables
-        if names and names != fitted and fitted != tuple(numbered("x", len(fitted))):
-            raise InputError(f"the columns differ from those fitted; select {listing(fitted)}")
+        fitted = self._source.covariance.variables
+        check_names(rows, None if fitted == tuple(numbered("x", len(fitted))) else fitted)
         return table_chunks(rows, len(fitted))
 
     def transform(self, rows: Data, whiten: bool = False) -> tuple[tuple[Number, ...], ...]:

@@ -46,13 +46,17 @@ class Adapter:
         raise InputError(f"this adapter needs {self.needs}; install that and try again")
 
 
+def _extra(name: str) -> str:
+    return f'an extra (in a clone of refpca: pip install ".[{name}]")'
+
+
 def _sklearn(solver: str, *more: str) -> Adapter:
     features = (*_SKLEARN, *more)
     return Adapter(
         _PYTHON,
         "scikit_learn.py",
         (solver,),
-        "scikit-learn",
+        _extra("sklearn"),
         features,
         PRESETS["scikit-learn"],
         True,
@@ -65,8 +69,10 @@ def _r(function: str) -> Adapter:
 
 
 ADAPTERS = {
-    "numpy": Adapter(_PYTHON, "plain_numpy.py", ("svd",), "NumPy", _ALL, has_float32=True),
-    "numpy-eigh": Adapter(_PYTHON, "plain_numpy.py", ("eigh",), "NumPy", _ALL, has_float32=True),
+    "numpy": Adapter(_PYTHON, "plain_numpy.py", ("svd",), _extra("fast"), _ALL, has_float32=True),
+    "numpy-eigh": Adapter(
+        _PYTHON, "plain_numpy.py", ("eigh",), _extra("fast"), _ALL, has_float32=True
+    ),
     "sklearn": _sklearn("auto", "threshold"),
     "sklearn-full": _sklearn("full", "threshold"),
     "sklearn-covariance_eigh": _sklearn("covariance_eigh", "threshold"),

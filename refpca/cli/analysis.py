@@ -67,6 +67,7 @@ def open_input(arguments: Namespace, **overrides: object) -> Input:
     jobs = whole_number(arguments.jobs, "--jobs", 1, 256)
     if arguments.covariance:
         refuse(arguments, "--covariance", "weights", "ddof", "center", "missing")
+        overrides["missing"] = "never"
     elif arguments.symmetrize:
         raise InputError("--symmetrize applies to a matrix; add --covariance")
     return Input(arguments.data, read_options(arguments, **overrides), jobs)
@@ -76,7 +77,7 @@ def analyse(arguments: Namespace, data: Input, pair_weights: Any = None) -> PCAR
     options = {key: vars(arguments)[key] for key in ("digits", "keep", "method", "max_bits")}
     options["scale"] = scale_of(arguments)
     if arguments.covariance:
-        fit = pca_from_covariance(data.whole.table, symmetrize=arguments.symmetrize, **options)
+        fit = pca_from_covariance(data.matrix, symmetrize=arguments.symmetrize, **options)
     else:
         rows = data.moments if pair_weights is None else data.whole.table
         options.update(center=arguments.center, ddof=arguments.ddof, pair_weights=pair_weights)

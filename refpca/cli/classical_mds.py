@@ -16,4 +16,4 @@ def run(arguments: Namespace) -> None:
     data = open_data(arguments)
     options = {"squared": arguments.squared, "symmetrize": arguments.symmetrize}
     with naming_cells(data):
-        show(arguments, classical_mds(data.whole.table, **options, **common_options(arguments)))
+        show(arguments, classical_mds(data.matrix, **options, **common_options(arguments)))

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from refpca.analysis.relatives.correspondence import correspondence
 from refpca.cli.relatives import add_common_arguments, common_options, naming_cells, open_data, show
+from refpca.errors import InputError
 from refpca.files.document import Grid
 
 
@@ -13,6 +14,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     data = open_data(arguments)
+    if (margins := data.files[0].total_columns) and not arguments.keep_totals:
+        raise InputError(
+            f"column {margins[0]!r} looks like totals; --exclude it, or give --keep-totals"
+        )
     with naming_cells(data):
         result = correspondence(
             data.whole.table, labels=data.whole.labels, **common_options(arguments)

@@ -36,12 +36,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _score_rows(fit: PCAResult, data: Input, whiten: bool) -> Iterator[tuple[str, ...]]:
     """Each row's label and scores, from a second pass over the files."""
-    done = 0
     for part in data.parts():
-        labels = part.labels or map(str, range(done + 1, done + part.table.height + 1))
         scores = fit.text.transform(part.table, whiten)
-        yield from ((label, *row) for label, row in zip(labels, scores, strict=True))
-        done += part.table.height
+        yield from ((label, *row) for label, row in zip(part.names, scores, strict=True))
 
 
 def run(arguments: Namespace) -> None:
@@ -70,10 +67,8 @@ def run(arguments: Namespace) -> None:
         scores = Grid(["row", *numbered("PC", fit.n_components)], rows)
         more_blocks += [Heading("Whitened scores" if arguments.whiten else "Scores"), scores]
         more_fields.update(whitened=arguments.whiten, scores=(row[1:] for row in rows))
-        if all(file.layout.labels is not None for file in data.files):
-            more_fields["row_labels"] = (
-                name for part in data.parts() for name in part.labels or ()
-            )
+        if data.moments.dropped or any(file.layout.labels is not None for file in data.files):
+            more_fields["row_labels"] = (name for part in data.parts() for name in part.names)
     write_pictures(arguments, fit, data)
     emit(
         arguments,

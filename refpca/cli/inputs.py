@@ -76,7 +76,12 @@ def add_reading_options(parser: ArgumentParser) -> None:
     option("--delimiter", type=_delimiter, help="one character, or tab or space")
     option("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     option("--comment", metavar="PREFIX", help="skip lines that start so; '' for none")
-    option("--header-rows", type=count, metavar="N", help="0 for none; the first holds the names")
+    option(
+        "--header-rows",
+        type=count,
+        metavar="N",
+        help="0 for none; the first holds the names. Counted after --transpose",
+    )
     option("--skip-lines", type=count, default=0, metavar="N", help="ignore the first N lines")
     option("--skip-footer", type=count, default=0, metavar="N", help="ignore the last N rows")
     option("--keep-totals", action="store_true", help="accept a row that looks like totals")
@@ -116,7 +121,13 @@ class Input:
         return moments
 
     def parts(self) -> Iterator[Part]:
-        return (part for file in self.files for part in file.parts())
+        seen = 0
+        for file in self.files:
+            for batch in file.batches():
+                part, dropped = file.converter.part(batch, seen)
+                seen += dropped + (part.table.height if part else 0)
+                if part:
+                    yield part
 
     @cached_property
     def whole(self) -> Part:
@@ -129,11 +140,30 @@ class Input:
         for part in parts:
             start = len(labels)
             gaps += [(start + i, j) for i, j in part.gaps]
-            labels += part.labels or [str(start + i + 1) for i in range(part.table.height)]
+            labels += part.names
         table = replace(Table.stack([part.table for part in parts]), names=self.variables)
         check_side(min(table.height, table.width))
+        numbers = [number for part in parts for number in part.numbers]
         groups = [group for part in parts for group in part.groups or ()]
-        return Part(table, Table.stack(weights) if weights else None, labels, groups or None, gaps)
+        return Part(
+            table, Table.stack(weights) if weights else None, labels, groups or None, gaps, numbers
+        )
+
+    @property
+    def matrix(self) -> Table:
+        """A square matrix. Rows that are labelled like the columns are put in their order."""
+        table, labels = self.whole.table, list(self.whole.names)
+        if any(file.layout.labels is None for file in self.files) or any(
+            labels.count(name) != 1 for name in self.variables
+        ):
+            return table
+        if table.height != table.width and not (
+            self.files[0].options.columns or self.files[0].options.exclude
+        ):
+            return table
+        return replace(
+            table.take_rows(list(map(labels.index, self.variables))), names=self.variables
+        )
 
 
 def _summaries(file: TableFile, jobs: int) -> Iterator[Summary]:

@@ -15,26 +15,38 @@ def add_arguments(parser: ArgumentParser) -> None:
     option = parser.add_argument
     option("--kernel", choices=KERNELS, default="linear", help="default: linear")
     option("--gamma", metavar="G", help="default: 1 / the number of columns")
-    option("--degree", type=count, default=3, metavar="N", help="of the polynomial (default: 3)")
-    option("--coef0", default="1", metavar="C", help="of the polynomial (default: 1)")
+    option("--degree", type=count, metavar="N", help="of the polynomial (default: 3)")
+    option("--coef0", metavar="C", help="of the polynomial (default: 1)")
     option("--symmetrize", action="store_true", help="average a kernel matrix with its transpose")
     option("--project", metavar="FILE", help="also score these new rows")
     parser.set_defaults(max_bits=None)
 
 
 def run(arguments: Namespace) -> None:
+    takes = {
+        "gaussian": ["gamma"],
+        "polynomial": ["gamma", "degree", "coef0"],
+        "precomputed": ["symmetrize"],
+    }
+    given = {
+        key: value
+        for key in ("gamma", "degree", "coef0", "symmetrize")
+        if (value := vars(arguments)[key]) is not None and value is not False
+    }
+    if extra := [key for key in given if key not in takes.get(arguments.kernel, [])]:
+        raise InputError(
+            f"the {arguments.kernel} kernel has no --{extra[0]}; choose one with --kernel"
+        )
     data = open_data(arguments)
     new = open_data(arguments, arguments.project) if arguments.project else None
     if new and new.variables != data.variables:
         raise InputError(f"{arguments.project}: give it the same columns as {arguments.data}")
-    options = {
-        key: vars(arguments)[key] for key in ("kernel", "gamma", "degree", "coef0", "symmetrize")
-    }
+    options = {"kernel": arguments.kernel, **given}
     result = kernel_pca(
         data.whole.table, labels=data.whole.labels, **options, **common_options(arguments)
     )
     more = {}
     if new:
-        scores = zip(new.whole.labels or (), result.text.transform(new.whole.table), strict=True)
+        scores = zip(new.whole.names, result.text.transform(new.whole.table), strict=True)
         more["projected"] = Grid(result.as_grid().header, [[label, *row] for label, row in scores])
     show(arguments, result, None, **more)

@@ -29,6 +29,10 @@ COMMANDS = {
 }
 
 
+_READ = ("answer", "file", "expect", "project", "pair_weights", "cell_weights", "volumes_file")
+_WRITTEN = ("output", "plot", "report")
+
+
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see '{self.prog} --help'")
@@ -54,6 +58,21 @@ def _bar(items: Iterable[Any], label: str) -> Iterable[Any]:
     return tqdm(items, desc=label, delay=0.25, leave=False, unit="")
 
 
+def _check_paths(options: dict[str, Any]) -> None:
+    """No output may replace an input or another output, or lack its folder."""
+    data = options.get("data") or []
+    named = [*([data] if isinstance(data, str) else data), *(options.get(key) for key in _READ)]
+    taken = {os.path.realpath(path) for path in named if path and path != "-"}
+    for path in filter(None, (options.get(key) for key in _WRITTEN)):
+        if (real := os.path.realpath(path)) in taken and path != "-":
+            raise InputError(
+                f"{path} would be overwritten, as it is named twice; choose another path"
+            )
+        if not os.path.isdir(os.path.dirname(real)):
+            raise InputError(f"cannot write {path}: there is no such folder; choose another path")
+        taken.add(real)
+
+
 def _run(arguments: Sequence[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         _overview().parse_args(arguments)
@@ -61,7 +80,9 @@ def _run(arguments: Sequence[str]) -> int:
     command = import_module(f"refpca.cli.{name.replace('-', '_')}")
     parser = Parser(prog=f"refpca {name}", description=command.__doc__)
     command.add_arguments(parser)
-    status: int = command.run(parser.parse_args(rest)) or 0
+    parsed = parser.parse_args(rest)
+    _check_paths(vars(parsed))
+    status: int = command.run(parsed) or 0
     sys.stdout.flush()
     return status
 

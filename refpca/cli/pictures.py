@@ -29,6 +29,8 @@ def group_options(arguments: Namespace) -> dict[str, Any]:
         from refpca.reports.plots import picture_format
 
         picture_format(arguments.plot or "report.svg")
+    if arguments.plot_kind != "overview" and not arguments.plot:
+        raise InputError("--plot-kind needs --plot FILE")
     if arguments.color and (not draws or arguments.classes not in (None, arguments.color)):
         raise InputError(
             "--color needs --plot or --report, and the column of --classes if both are given"

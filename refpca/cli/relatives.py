@@ -22,9 +22,11 @@ def add_common_arguments(parser: ArgumentParser, data: str, keep: bool = True) -
     add_reading_options(parser)
 
 
-def open_data(arguments: Namespace, path: str | None = None) -> Input:
+def open_data(arguments: Namespace, path: str | None = None, is_series: bool = False) -> Input:
     Precision.checked(arguments.digits)
-    return Input([path or arguments.data], read_options(arguments))
+    return Input(
+        [path or arguments.data], read_options(arguments, missing="never", is_series=is_series)
+    )
 
 
 def common_options(arguments: Namespace) -> dict[str, Any]:
@@ -37,7 +39,7 @@ def naming_cells(data: Input) -> Iterator[None]:
     try:
         yield
     except CellError as error:
-        row = (data.whole.labels or ())[error.row]
+        row = data.whole.names[error.row]
         place = f"{data.files[0].name}, row {row!r}, column {data.variables[error.column]!r}"
         raise InputError(f"{place}: {error.problem}") from None
 

@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    data = open_data(arguments)
+    data = open_data(arguments, is_series=True)
     if len(data.variables) != 1:
         raise InputError(
             f"{arguments.data} has several columns of numbers; pick one with --columns"
@@ -41,6 +41,6 @@ def run(arguments: Namespace) -> None:
         ):
             raise InputError(f"--groups needs runs from 1 to {kept} that do not overlap")
         series = [*result.text.reconstruct(groups), result.text.remainder(groups)]
-        rows = list(zip(data.whole.labels or (), *series, strict=True))
+        rows = list(zip(data.whole.names, *series, strict=True))
         more["reconstruction"] = Grid(["", *numbered("group ", len(groups)), "remainder"], rows)
     show(arguments, result, None, **more)

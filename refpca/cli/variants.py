@@ -97,7 +97,7 @@ def run_uncertified(arguments: Namespace, data: Input) -> None:
     blocks, grid = list(fit.blocks()), fit.as_grid()
     if arguments.scores:
         scores = fit.to_dict()["scores"]
-        labelled = [(a, *b) for a, b in zip(part.labels or (), scores, strict=True)]
+        labelled = [(a, *b) for a, b in zip(part.names, scores, strict=True)]
         grid = Grid(["row", *numbered("uncertified PC", len(scores[0]))], labelled)
         blocks += [Heading("Scores"), grid]
     emit(arguments, lambda: blocks, fit.to_dict, lambda: grid)

@@ -1,16 +1,18 @@
 """Grades one implementation's answer on your own table."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import fields
 
 from refpca.analysis.retention import Rule
-from refpca.checking.answer import parse_json
+from refpca.checking.answer import Answer, parse_json
 from refpca.checking.truth import Problem
 from refpca.checking.verdict import judge
 from refpca.cli.analysis import add_problem_options, scale_of
 from refpca.cli.grading import add_convention_options, conventions_of
 from refpca.cli.inputs import Input, add_reading_options, read_options, read_text
-from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit
+from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit, notify
 from refpca.errors import InputError
+from refpca.files.document import listing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,6 +35,11 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"{arguments.answer}: not valid JSON ({error}); correct it") from None
     if not isinstance(reply, dict) or not {"eigenvalues", "components", "error"} & set(reply):
         raise InputError(f'{arguments.answer}: give an object with "eigenvalues" and "components"')
+    known = {field.name for field in fields(Answer)} | {"id", "error", "approximate"}
+    if ignored := [key for key in reply if key not in known]:
+        notify(f"not graded: {listing(ignored, 20)}")
+    if arguments.scale_ddof and not arguments.scale:
+        raise InputError("--scale-ddof needs --scale")
     data = Input([arguments.data], read_options(arguments)).whole
     rule.check(data.table.width)
     problem = Problem(

@@ -204,6 +204,21 @@ def whole_table(data: Data) -> Table:
     return tables[0] if len(tables) == 1 else Table.stack(tables)
 
 
+def check_names(rows: Data, fitted: Sequence[str] | None) -> None:
+    """New rows that have column names must have those fitted, in order."""
+    if fitted and (names := column_names(rows)) and names != tuple(fitted):
+        shown = ", ".join(fitted[:8]) + ", ..." * (len(fitted) > 8)
+        raise InputError(f"the columns differ from those fitted; select {shown}")
+
+
+def check_aligned(values: object, labels: Any, name: str) -> None:
+    """A pandas Series is used by position, so its labels must not say otherwise."""
+    if hasattr(values, "iloc") and hasattr(labels, "equals") and not hasattr(values, "dask"):
+        index = getattr(values, "index")  # noqa: B009
+        if set(index) == set(labels) and not index.equals(labels):
+            raise InputError(f"{name} is labelled in another order than the data; reindex it")
+
+
 def row_names(data: Data, given: Iterable[Any] | None, height: int) -> list[str] | None:
     """The names given, or else a data frame's."""
     if given is None and hasattr(data, "itertuples"):

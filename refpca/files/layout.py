@@ -15,6 +15,7 @@ from refpca.files.document import listing
 from refpca.files.options import ReadOptions
 from refpca.files.spelling import Spelling, is_measurement, is_number
 
+_SIMPLE = re.compile(r"-?[0-9]{1,30}(?:[.,][0-9]*)?(?:[eE][+-]?[0-9]{1,2})?")
 _INTEGER = re.compile(r"[0-9]{1,9}")
 
 
@@ -71,6 +72,28 @@ def _names_by_number(cells: Sequence[str]) -> bool:
     years = all(1800 <= number <= 2200 for number in numbers) and min(steps) > 0
     from_zero = numbers[0] == 0 and steps == {1} and len(numbers) > 2
     return years or from_zero or (len(numbers) > 4 and len(steps) == 1 and 0 not in steps)
+
+
+def _stands_apart(cells: Sequence[str], others: Sequence[Sequence[str]]) -> bool:
+    """Whether a row runs one way, like doses or times, and is unlike the rows below it."""
+
+    def rough(row: Sequence[str]) -> list[float]:
+        return [float(cell.replace(",", ".")) for cell in row if _SIMPLE.fullmatch(cell.strip())]
+
+    first = rough(cells)
+    rows = [values for row in others if len(values := rough(row)) == len(cells)]
+    steps = {(b > a) - (b < a) for a, b in pairwise(first)}
+    if len(first) < len(cells) or len(rows) < 3 or steps not in ({1}, {-1}):
+        return False
+    ranges = [(min(column), max(column)) for column in zip(*rows, strict=True)]
+    far = sum(
+        max(low - x, x - high) > 5 * (high - low) > 0
+        for x, (low, high) in zip(first, ranges, strict=True)
+    )
+    whole = sum(x.is_integer() for row in rows for x in row) / len(rows) / len(first)
+    return 2 * far > len(first) or (
+        len(first) > 3 and all(map(float.is_integer, first)) and whole < 0.1
+    )
 
 
 class _Survey:
@@ -166,12 +189,14 @@ class _Survey:
         labelled = all(map(str.strip, firsts)) and (0 not in self.numeric or _counts_rows(firsts))
         if self.width > 1 and unnamed and labelled and not (0 in self.numeric and len(rest) < 2):
             return True
-        if len(rest) > 1 and _names_by_number(self._numeric_cells(first)):
-            if not any(_names_by_number(self._numeric_cells(row)) for row in rest[:5]):
-                raise InputError(
-                    f"line {number}: {listing(first, 5)} could be column names or data; "
-                    "give --header-rows 1 or --header-rows 0"
-                )
+        cells, others = self._numeric_cells(first), [self._numeric_cells(row) for row in rest]
+        regular = _names_by_number(cells) and not any(map(_names_by_number, others[:5]))
+        is_matrix = cells[1:] == [row[0] for row in others if row]
+        if len(rest) > 1 and not is_matrix and (regular or _stands_apart(cells, others)):
+            raise InputError(
+                f"line {number}: {listing(first, 5)} could be column names or data; "
+                "give --header-rows 1 or --header-rows 0"
+            )
         return False
 
     def _commented_header(self, first_line: int) -> Record | None:
@@ -203,6 +228,8 @@ class _Survey:
             # R leaves its row names, which are distinct, without a header.
             fractional = any(is_number(cell) and not cell.strip().isdigit() for cell in firsts)
             doubtful = self.width == 2 and is_number(firsts[0]) and not _counts_rows(firsts)
+            split = all(re.fullmatch(r"[0-9]{3}(\.[0-9]*)?", row[1]) for row in rows)  # as in 1,500
+            doubtful |= split and all(map(_INTEGER.fullmatch, firsts)) and not _counts_rows(firsts)
             if len(set(firsts)) == len(firsts) and not (fractional or doubtful):
                 names.insert(0, "")
         if len(names) != self.width:
@@ -261,7 +288,7 @@ def find_layout(
     if len(filled) > 1 and labels is None and unnamed:
         labels = unnamed[0]
     text = sorted(set(filled) - set(numeric) - {labels, weights})
-    if labels is None and text[:1] == filled[:1]:
+    if labels is None and text and text[0] == filled[0]:
         labels = text.pop(0)
     named_groups = groups
     if groups is None and options.guess_groups:
@@ -272,6 +299,8 @@ def find_layout(
     else:
         used = [j for j in numeric if j not in (labels, weights, groups)]
     used = [j for j in used if j not in excluded]
+    if len(set(used)) < len(used):
+        raise InputError("--columns names a column twice; name each once")
     if not used:
         raise InputError("no column of numbers is left to use; name some with --columns")
     if options.decimal:

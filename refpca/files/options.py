@@ -27,3 +27,5 @@ class ReadOptions:
     """Failing `groups`, take the first column of text."""
     dtype: str | None = None
     missing: str = "raise"
+    """raise, drop or iterate; or never, where the command has no way around a gap."""
+    is_series: bool = False

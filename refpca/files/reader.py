@@ -22,7 +22,7 @@ from refpca.progress import track
 _SAMPLE_ROWS, _SAMPLE_CELLS = 200, 8_000
 _SUMMARY = re.compile(
     r"(?i)^\W*(?:grand |sub-? ?)?(?:totals?|totaux|sums?|somme|summe|gesamt|suma|итого|всего|разом"
-    r"|mean|average|moyenne)\W*$",
+    r"|mean|average|moyenne|all|overall)\W*$",
     re.MULTILINE,
 )
 _TOTALS_REMEDY = "leave it out (--skip-footer 1 if it is last), or give --keep-totals if it is data"
@@ -37,6 +37,12 @@ class Part:
     labels: Sequence[str] | None
     groups: Sequence[str] | None
     gaps: list[tuple[int, int]]
+    numbers: Sequence[int]
+    """Each row's place among the rows of data, dropped ones included, from 1."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.labels or list(map(str, self.numbers))
 
 
 @dataclass(frozen=True)
@@ -107,14 +113,18 @@ class Converter:
                     + _TOTALS_REMEDY
                 )
 
-    def part(self, records: list[Record]) -> tuple[Part | None, int]:
+    def part(self, records: list[Record], before: int = 0) -> tuple[Part | None, int]:
         """The usable rows, if any, and the number dropped for missing values."""
         layout, missing = self.layout, self.options.missing
         records = self._regular(records)
         wanted = layout.used if layout.weights is None else [*layout.used, layout.weights]
         count = len(records)
+        numbers: Sequence[int] = range(before + 1, before + count + 1)
         if missing == "drop":
-            records = [r for r in records if not any(is_missing(r[1][j]) for j in wanted)]
+            kept = [
+                i for i, r in enumerate(records) if not any(is_missing(r[1][j]) for j in wanted)
+            ]
+            records, numbers = [records[i] for i in kept], [numbers[i] for i in kept]
         if not records:
             return None, count
         lines, rows = zip(*records, strict=True)
@@ -136,7 +146,7 @@ class Converter:
             None if j is None else [cell.strip() for cell in columns[j]]
             for j in (layout.labels, layout.groups)
         )
-        return Part(table, weights, labels, groups, gaps), count - len(records)
+        return Part(table, weights, labels, groups, gaps, numbers), count - len(records)
 
     def _table(self, cells: list[Sequence[str]], wanted: list[int], lines: Sequence[int]) -> Table:
         plain = []
@@ -152,6 +162,8 @@ class Converter:
                     "the value is missing; fill it in, or give --missing drop to leave such rows "
                     "out or --missing iterate to fit around the gaps"
                 )
+                if self.options.missing == "never":
+                    problem = "the value is missing; fill it in"
                 if lines[error.row] == self.layout.first_line and self.layout.has_header:
                     problem += " (if this is a row of units, give --header-rows 2)"
             raise InputError(f"{self.place(lines[error.row], column_number)}: {problem}") from None
@@ -160,9 +172,12 @@ class Converter:
         part, dropped = self.part(records)
         if part is None:
             return Summary(None, dropped, None, False)
+        unlabelled = bool(part.labels and not part.labels[-1] and any(part.labels))
         last = part.table.take_rows([-1]).fractions()[0]
         escaped = "\\x" in "".join([*(part.labels or ()), *(part.groups or ())])
-        return Summary(Moments.of_table(part.table, part.weights), dropped, last, escaped)
+        return Summary(
+            Moments.of_table(part.table, part.weights), dropped, last, escaped, unlabelled
+        )
 
 
 @dataclass(frozen=True)
@@ -173,6 +188,7 @@ class Summary:
     dropped: int
     last_row: list[Fraction] | None
     escaped: bool
+    ends_unlabelled: bool = False
 
     def __add__(self, later: "Summary") -> "Summary":
         a, b = self.moments, later.moments
@@ -181,6 +197,7 @@ class Summary:
             self.dropped + later.dropped,
             later.last_row or self.last_row,
             self.escaped or later.escaped,
+            later.ends_unlabelled,
         )
 
 
@@ -196,6 +213,12 @@ class TableFile:
         word = "column" if options.transpose else "line" if source.delimiter else "row"
         self.converter = Converter(self.name, self.layout, options, word)
         self.variables = tuple(self.layout.names[j] for j in self.layout.used)
+
+    @property
+    def total_columns(self) -> list[str]:
+        return [
+            name for name in self.variables if _SUMMARY.fullmatch(name) and len(self.variables) > 2
+        ]
 
     def _delimiter_beside_decimal_commas(self) -> str:
         """Commas do both jobs only where the numbers are quoted; otherwise there is one column."""
@@ -223,11 +246,22 @@ class TableFile:
         size, first = rows_per_chunk(len(self.layout.names)), self.layout.first_line
         with self._naming_errors():
             # A commented row just above the data may be its first row, so it is looked at too.
-            records = dropwhile(
+            records: Iterator[Record] = dropwhile(
                 lambda record: record[0] < first and not self._may_be_data(record[1]),
                 self._source.records(),
             )
+            if self.options.is_series or len(self.layout.names) == 1:
+                records = self._with_gaps(records)
             yield from track(iter(lambda: list(islice(records, size)), []), "reading")
+
+    def _with_gaps(self, records: Iterator[Record]) -> Iterator[Record]:
+        """In one column, or in a series, a blank row between others is a missing value."""
+        previous, blank = None, [""] * len(self.layout.names)
+        for line, cells in records:
+            if previous is not None and not self.options.comment:
+                yield from ((skipped, blank) for skipped in range(previous + 1, line))
+            yield line, cells
+            previous = line + "".join(cells).count("\n")
 
     def _may_be_data(self, cells: list[str]) -> bool:
         tail = [cells[j] for j in self.layout.numeric if 0 < j < len(cells)]
@@ -236,19 +270,13 @@ class TableFile:
             commented and len(cells) == len(self.layout.names) and all(map(is_number, tail or [""]))
         )
 
-    def parts(self) -> Iterator[Part]:
-        for batch in self.batches():
-            part, _ = self.converter.part(batch)
-            if part:
-                yield part
-
     def checked_moments(self, summary: Summary) -> Moments:
         moments = summary.moments
         if moments is None or summary.last_row is None:
             raise InputError(f"{self.name}: every row has a missing value; try --missing iterate")
         count, last = moments.n_observations, summary.last_row
         if (
-            count > 5
+            count > (2 if summary.ends_unlabelled else 5)
             and len(last) > 1
             and all(last)
             and not (self.options.keep_totals or moments.weighted)
@@ -284,6 +312,8 @@ class TableFile:
         if layout.skipped:
             numbers = listing(list(map(str, layout.skipped)))
             yield f"skipped above the data: {self.converter.row_word} {numbers}"
+        if self.total_columns:
+            yield f"{listing(self.total_columns)} looks like a total; --exclude leaves it out"
         if layout.indices:
             yield f"{named(layout.indices)} looks like a running index; --exclude leaves it out"
         if summary.escaped or "\\x" in "".join(layout.names):

@@ -47,6 +47,8 @@ class Source:
         self.delimiter: str | None = None
         self.header_rows = options.header_rows
         self._held: list[Record] | None = None
+        if options.sheet and self.kind not in _SPREADSHEETS:
+            raise InputError("is not a spreadsheet, so it has no sheets; leave out --sheet")
         with reading():
             if name == "-" or not self.path.is_file():
                 self._copy_to_disk(name)
@@ -89,7 +91,7 @@ class Source:
                 if "\0" in line:
                     raise InputError(
                         f"is not {self.options.encoding} text; name its encoding, as in "
-                        "--encoding utf-16, or give the file its usual suffix"
+                        "--encoding utf-16; other kinds of file are known by their suffix"
                     )
                 if line.strip() and not (line.startswith("#") and len(lines) > _SAMPLE_LINES // 2):
                     lines.append(line)

@@ -1,6 +1,7 @@
 """Coordinates from inner products alone: classical scaling and kernel PCA."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -21,7 +22,7 @@ from refpca.analysis.views import (
     as_mpf,
     numbered,
 )
-from refpca.errors import CellError, InputError
+from refpca.errors import CellError, InputError, Undecided
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.moments import check_side
 from refpca.exact.numbers import exact
@@ -29,6 +30,7 @@ from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.table import (
     Data,
     Table,
+    check_names,
     column_names,
     row_names,
     table_chunks,
@@ -178,6 +180,7 @@ class KernelNumbers(View[KernelAxes, Number]):
     def transform(self, rows: Data) -> tuple[tuple[Number, ...], ...]:
         """New rows' scores. For a precomputed kernel, give their kernel with the fitted rows."""
         source = self._source
+        check_names(rows, source.table.names)
         return self._grid(
             row for t in table_chunks(rows, source.table.width) for row in source.transform(t)
         )
@@ -219,11 +222,20 @@ def kernel_pca(
         entries, unit = symmetric_entries(rows, symmetrize)
         table = Table(entries, [unit.denominator] * len(entries))
     else:
-        table = whole_table(rows)
+        table = replace(whole_table(rows), names=column_names(rows))
     width = Fraction(1, table.width) if gamma is None else exact(gamma, "gamma")
     if width <= 0:
         raise InputError("gamma must be positive")
     chosen = Kernel(name, width, whole_number(degree, "degree", 1, 100), exact(coef0, "coef0"))
-    return KernelResult(
-        KernelAxes(chosen, table, precision, keep, row_names(rows, labels, table.height)), as_mpf
-    )
+    try:
+        return KernelResult(
+            KernelAxes(chosen, table, precision, keep, row_names(rows, labels, table.height)),
+            as_mpf,
+        )
+    except Undecided as error:
+        if name != "gaussian":
+            raise
+        raise Undecided(
+            f"{error}. With a Gaussian kernel a true tie cannot be proved at any precision, and "
+            "rows that are far apart give near ties; try a smaller gamma, or rescale the columns"
+        ) from None
