@@ -3,9 +3,10 @@
 from itertools import combinations
 
 from refpca import formulas as f
+from refpca.symbolic.expressions import matrix
 from refpca.symbolic.scripts import Script
 
-from .extremes import least_residual
+from .extremes import ky_fan, least_residual
 from .notation import (
     CROSS,
     C,
@@ -13,9 +14,11 @@ from .notation import (
     W,
     X,
     eigenpairs,
+    k,
     lams,
     n,
     orthonormal,
+    p,
     theorem,
 )
 
@@ -104,10 +107,9 @@ def centroid_distortion(proof: Script) -> None:
 
 @theorem(
     "angle-distortion",
-    "PCA need not distort angles least. Its distortion of inner products is (n - 1)^2 times the "
+    "PCA need not distort angles least. It distorts inner products least, by (n - 1)^2 times the "
     "sum of the squared eigenvalues left out.",
     "corrected",
-    "that no other axes distort inner products less",
 )
 def angle_distortion(proof: Script) -> None:
     Z = f.center(X)
@@ -123,6 +125,15 @@ def angle_distortion(proof: Script) -> None:
         f.squared_norm(C) - 2 * f.squared_norm(C @ V) + f.squared_norm(V.T @ C @ V)
         == f.squared_norm(C) - f.squared_norm(lams)
     )
+    # No matrix of rank k comes closer, and TT' is one: Ky Fan's bound for the square.
+    G, Y = matrix("G", p, p, symmetric=True), matrix("Y", p, k)
+    proof.cite(ky_fan)
+    proof.assume(G @ G == C)
+    proof.example(G=[[2, 0], [0, 1]], lams=4, rest=1)
+    error = f.squared_norm(G - Y @ W.T)
+    note = "With G for Xc Xc', and Y W' for any matrix of rank k, such as TT':"
+    proof.show(error >= C.trace() - f.variance_along(C, W), note, squares=[Y - G @ W])
+    proof.show(error >= C.trace() - f.total(lams))
     rows = [[-3, -1], [0, 3], [1, -2], [2, 0]]
 
     def closeness(axis: list[int]) -> list[f.Scalar]:

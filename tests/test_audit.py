@@ -2,9 +2,10 @@ import json
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from refpca.proofs import audit
+from tables import fuzzing
 
 import refpca
 from refpca.symbolic.reader import read_claims
@@ -184,7 +185,7 @@ EXPRESSIONS = st.recursive(
 )
 
 
-@settings(max_examples=600)
+@fuzzing(600)
 @given(
     EXPRESSIONS,
     st.sampled_from(

@@ -8,8 +8,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from tables import fuzzing
 
 import refpca
 from refpca.checking.adapters import ADAPTERS
@@ -152,7 +153,7 @@ ANSWER_KEYS = [
 ]
 
 
-@settings(max_examples=300)
+@fuzzing(300)
 @given(st.dictionaries(st.sampled_from(ANSWER_KEYS), VALUES, max_size=2), st.integers(0, 999))
 def test_no_reply_crashes_the_checker(parts, cut):
     (case,) = cases("textbook/cross")

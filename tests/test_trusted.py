@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from decimal import Context
 from fractions import Fraction as F
 
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from tables import orthogonal, times, with_spectrum
 
 from refpca.analysis.covariance import rational_matrix, symmetric_entries
+from refpca.errors import Undecided
 from refpca.exact import rounding
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import Interval
@@ -42,8 +44,9 @@ def test_packing_survives_the_extreme_entries(bits, monkeypatch):
 
 
 def test_product_rejects_mismatched_shapes():
-    with pytest.raises(ValueError, match="shapes"):
-        product([[1, 2, 3]], [[1], [2]])
+    for left, right in (([[1, 2], [1, 2, 3]], [[1], [2]]), ([[1, 2]], [[1], [2, 3]])):
+        with pytest.raises(ValueError, match="shapes"):
+            product(left, right)
 
 
 def symmetric(values):
@@ -223,6 +226,35 @@ def test_a_straddled_boundary_gives_no_digit(centre):
     assert rounding.round_rows(Enclosure([[centre]], 3, F(1, 1000)), [0])[0].mantissas == [
         round(centre / 1000)
     ]
+
+
+@pytest.mark.parametrize("boundary", ["1.25e-7", "-1.35e9", "9.95", "-0.995", "1.05"])
+@pytest.mark.parametrize("nudge", [-1, 0, 1])
+def test_correct_rounding_agrees_with_the_decimal_module(boundary, nudge):
+    value = F(boundary) * (1 + F(nudge, 10**20))
+    interval = Interval(value - abs(value) / 10**9, value + abs(value) / 10**8)
+    proved = rounding.round_correctly(interval, 2, lambda t: (value > t) - (value < t))
+    expected = Context(2).divide(value.numerator, value.denominator)
+    assert (proved.decimal(), len(str(abs(proved.mantissa)))) == (expected, 2)
+    assert proved.bounds() == ((interval.low, interval.high) if nudge else (value, value))
+
+
+def test_an_interval_over_two_boundaries_is_refused():
+    with pytest.raises(ValueError, match="several"):
+        rounding.round_correctly(Interval(F("9.84"), F("9.96")), 2, lambda _: 1)
+
+
+def test_precision_rises_to_the_cap_and_no_further():
+    tried = []
+
+    def attempt(bits):
+        tried.append(bits)
+        assert len(tried) < 50
+        raise rounding.Unsettled
+
+    with pytest.raises(Undecided, match="the question"):
+        rounding.settle(attempt, 50, 1000, "the question")
+    assert (tried[0], tried[-1]) == (50, 1000)
 
 
 def test_wide_intervals_are_not_rounded():
