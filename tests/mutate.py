@@ -79,6 +79,7 @@ def passes(folder, tests):
 def main(files):
     import flint  # noqa: F401
     import hypothesis  # noqa: F401
+    import numpy  # noqa: F401
     import pytest  # noqa: F401
     import sympy  # noqa: F401
 

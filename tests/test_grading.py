@@ -266,3 +266,42 @@ def test_optional_features_pass_when_right_and_not_when_scaled(case):
     if reply["eigenvalues"]:
         for scores in (np.array(reply["scores"]) * 1.02, -np.array(reply["scores"])):
             assert judge_case(case, {**reply, "scores": scores}, Conventions()).is_bad
+
+
+def test_one_wrong_score_among_many_is_found():
+    X = np.array([[-1.0], [1.0]] * 20_001)
+    scores = X.copy()
+    scores[1] += 1e-6
+    with pytest.raises(AssertionError, match="scores off"):
+        assert_pca(X, components=[[1]], scores=scores)
+
+
+def test_whitened_scores_get_no_more_slack_than_rounding_explains():
+    right = np.array(CROSS) / np.sqrt([8 / 3, 2 / 3])
+    assert_pca(CROSS, components=np.eye(2), scores=right, whiten=True)
+    with pytest.raises(AssertionError):
+        assert_pca(CROSS, components=np.eye(2), scores=right * (1 + 1e-9), whiten=True)
+
+
+def test_signs_follow_the_rule_that_is_asked_for():
+    rows = [[-3, 4], [3, -4]]
+    for rule, axis in (("largest", [-0.6, 0.8]), ("first", [0.6, -0.8]), ("sum", [-0.6, 0.8])):
+        assert_pca(rows, components=[axis], sign=rule)
+        with pytest.raises(AssertionError):
+            assert_pca(rows, components=[np.negative(axis)], sign=rule)
+
+
+@pytest.mark.parametrize(
+    ("name", "notes"),
+    [
+        ("textbook/cross", []),
+        ("ties/2211-cut", ["tie"]),
+        ("offset/1e15", ["weak"]),
+        ("retention/share-at", ["threshold"]),
+        ("retention/share-below", []),
+    ],
+)
+def test_a_pass_says_what_limits_it(name, notes):
+    (case,) = cases(name, features=FEATURES)
+    verdict = judge_case(case, analyse(json.loads(case.request()), "svd"), Conventions())
+    assert [note.partition(":")[0] for note in verdict.notes] == notes

@@ -197,8 +197,71 @@ def test_a_certificate_cannot_add_a_condition():
         kernel.value(Term(Poly.of(), ((entrywise, (Index(FREE, 0, "n"),)),)))
 
 
+A = e.matrix("A", p, p)
+
+
+@pytest.mark.parametrize(
+    "expr",
+    [
+        1 / (x - x),
+        1 / ((x + 1) / (x + 1) - 1),
+        e.summed(p, lambda i: 1 / (v[i, 0] + 1)),
+        e.summed(p, lambda i: 1 / (A @ v)[i, 0]),
+        e.summed(p, lambda i: 1 / (e.eye(p)[i, 0] * x)),
+        x + e.matrix("x", p).T @ v,
+    ],
+)
+def test_what_has_no_index_form_is_refused(expr):
+    with pytest.raises(Unsupported):
+        list(Kernel().entries(expr))
+
+
+def test_only_what_was_stated_counts_as_nonzero():
+    kernel, z = Kernel(), e.matrix("z")
+    for statement in (
+        x != 0,
+        x + z != 0,
+        y >= 0,
+        v > 0,
+        A[0, 1] != 0,
+        C[0, 1] != 0,
+        e.summed(p, lambda i: 1 / w[i, 0]) >= 0,
+    ):
+        kernel.assume(statement)
+    for expr in (x, -x * x, x + z, -x - z, A[0, 1], C[1, 0], w[0, 0] * p):
+        assert kernel.conclude(expr != 0)
+    for expr in (y, x * y, x + 1, x - z, A[1, 0], A[0, 0], w.T @ e.ones(p), 0 * x):
+        with pytest.raises(Rejected):
+            kernel.conclude(expr != 0)
+    with pytest.raises(Rejected):
+        kernel.conclude(x == 0)
+    assert not kernel.is_invertible(Atom("w", (Index(FREE, 0, "n"),)))
+
+
+def test_a_positive_term_needs_every_factor_positive():
+    kernel = Kernel()
+    (positive, *_), (nonnegative, *_) = kernel.assume(v > 0) + kernel.assume(y >= 0)
+    strict, weak = (positive, (Index(FREE, 7, "p"),)), (nonnegative, ())
+    assert [kernel.value(Term(Poly.of(), uses))[1] for uses in ((strict,), (strict, weak))] == [
+        ">",
+        ">=",
+    ]
+
+
+def test_inverses_and_literal_entries_are_checked():
+    kernel = Kernel()
+    ((_, _, poly),) = kernel.entries(1 / (x + 1) ** 2 + x / (x + 1) / (x + 1) + y / (x + 1) + 1)
+    ((_, _, same),) = kernel.entries(1 / (x + 1) + y / (x + 1) + 1)
+    assert not kernel.cleared(poly - same)[0]
+    assert kernel.cleared(poly - same + Poly.of(Atom("y")))[0]
+    kernel.value(Term(Poly.of(Atom("/0"), Atom("u", (Index(CONSTANT, 1, "2"),)))))
+    for atom in (Atom("/0", (), -1), Atom("u", (Index(CONSTANT, 2, "2"),))):
+        with pytest.raises(Rejected):
+            kernel.value(Term(Poly.of(atom)))
+
+
 def test_what_holds_only_at_small_sizes_is_never_proved():
-    A, B = e.matrix("A", p, p), e.matrix("B", p, p)
+    B = e.matrix("B", p, p)
     for statement in (
         (A @ A @ B @ B @ A @ B).trace() == (A @ A @ B @ A @ B @ B).trace(),
         A @ B == B @ A,

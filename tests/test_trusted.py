@@ -4,8 +4,11 @@ import itertools
 import random
 from decimal import Context
 from fractions import Fraction as F
+from types import SimpleNamespace
 
+import numpy
 import pytest
+import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 from tables import orthogonal, times, with_spectrum
@@ -17,7 +20,14 @@ from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import Interval
 from refpca.exact.product import product
 from refpca.spectrum import canonical
-from refpca.spectrum.certify import Rejected, Spectrum, certify, certify_roots
+from refpca.spectrum.certify import (
+    Rejected,
+    Spectrum,
+    brackets_roots,
+    certify,
+    certify_roots,
+    polynomial_of,
+)
 from refpca.spectrum.matrices import Pencil
 from refpca.spectrum.trial import Trial
 
@@ -125,6 +135,68 @@ def test_whatever_is_accepted_is_true(seed):
                 distance = min(sum((F(x, 2**BITS) - s * y) ** 2 for x, y in pairs) for s in (1, -1))
                 assert distance <= cluster.vector_error**2
     assert accepted > 50
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_bound_is_below_what_the_argument_needs(seed):
+    """Recomputes g, e and the gap in floating point, for the worst matrix in the enclosure."""
+    pick, checked = numpy.random.default_rng(seed), 0
+    for _ in range(120):
+        size, blur = int(pick.choice([1, 2, 4, 16])), int(pick.choice([0, 0, 300]))
+        values = numpy.cumsum(pick.choice([0, 3000, 10**5, 10**6], size))[::-1] + 1
+        noise = pick.choice([0, 1e-5, 1e-3]) * pick.choice([-1, 1], (size, size))
+        X = (numpy.eye(size) + noise) * pick.choice([0.75, 1, 1.2])
+        vectors = [[int(x * 2.0**BITS) for x in row] for row in X]
+        S = Enclosure(numpy.diag(values).tolist(), blur)
+        try:
+            found = certify(
+                Trial(SimpleNamespace(enclose=lambda _, S=S: S), BITS, vectors, BITS), 0
+            )
+        except Rejected:
+            continue
+        X = numpy.array(found.vectors, dtype=float) / 2.0**BITS
+        for cluster in found.clusters:
+            rows, (low, high) = X[cluster.indices], (cluster.interval.low, cluster.interval.high)
+            mu, stretch = float(low + high) / 2, numpy.linalg.norm(rows, 2)
+            own = (rows * values * rows).sum(axis=1) / (rows * rows).sum(axis=1)
+            misfits = (
+                numpy.linalg.norm(rows * (values - own[:, None]), axis=1) + size * blur * stretch
+            )
+            g = numpy.linalg.norm(rows @ rows.T - numpy.eye(len(rows)), 2)
+            e = (numpy.linalg.norm(misfits) + abs(own - mu).max() * stretch) * 0.999999 - 1e-6
+            assert (high - low) / 2 >= e / (1 - g)
+            others = [c.interval for c in found.clusters if c is not cluster]
+            gap = min((min(abs(c.low - mu), abs(c.high - mu)) for c in others), default=numpy.inf)
+            if cluster.vector_error is not None:
+                assert cluster.vector_error >= g + 2 * e / gap - 1e-12
+                assert e / gap <= 0.5
+            checked += 1
+    assert checked > 100
+
+
+def test_overlapping_intervals_are_rejected(monkeypatch):
+    monkeypatch.setattr(
+        "refpca.spectrum.certify.chains", lambda *_: [range(k, k + 1) for k in range(4)]
+    )
+    with pytest.raises(Rejected, match="overlap"):
+        spectrum([5, 2, 2, -1], fixed(orthogonal(4)))
+
+
+def test_a_polynomial_of_a_pencil_matches_sympy():
+    core, weights = [[2, 1, 0], [1, 3, 1], [0, 1, 5]], [F(1, 2), F(2, 3), F(1, 5)]
+    B = sympy.diag(*weights) * sympy.Matrix(core)
+    true = B**3 + B**2 / 7 - 2 * B + sympy.eye(3) * F(3, 4)
+    found = polynomial_of(Pencil(core, weights), (F(1, 7), F(-2), F(3, 4)))
+    assert all(
+        sympy.Matrix([row, list(true.row(i))]).rank() == 1 and any(row)
+        for i, row in enumerate(found)
+    )
+
+
+def test_every_cluster_must_hold_a_root():
+    clusters = spectrum([5, 2, -1], fixed(orthogonal(3))).clusters
+    assert brackets_roots((F(-7), F(10)), clusters[:2])
+    assert not brackets_roots((F(-8), F(15)), clusters[:2])  # its roots are 5 and 3
 
 
 def test_only_the_certificate_makes_a_spectrum():
