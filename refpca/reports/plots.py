@@ -328,10 +328,10 @@ def picture(scene: Scene, kind: str) -> Figure:
 
 
 def write(figure: Figure, file: IO[bytes], kind: str) -> None:
+    metadata = {"Date": None} if kind == "svg" else None
     with _style():
-        figure.savefig(
-            file, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else None
-        )
+        # With equal axes the layout can push a title or a legend past the figure's edge.
+        figure.savefig(file, format=kind, dpi=130, metadata=metadata, bbox_inches="tight")
 
 
 def picture_format(path: str | os.PathLike[str]) -> str:
