@@ -293,3 +293,23 @@ def test_variants_on_the_command_line(cli, examples, write):
         fit(table, "--cell-weights", write("1,1\n" * 3, "w.csv"))["eigenvalues"]
         == fit(table)["eigenvalues"][:1]
     )
+
+
+@pytest.mark.parametrize(
+    ("options", "remedy"),
+    [
+        (["--seed", 0], "--seed needs --tensor"),
+        (["--seed", 1, "--missing", "iterate"], "--seed needs --tensor"),
+        (["--max-steps", 5], "--max-steps needs --missing iterate"),
+        (["--weight-digits", 5, "--tensor", "2,2"], "--weight-digits needs --robust"),
+    ],
+)
+def test_an_option_of_another_fit_is_refused(cli, examples, options, remedy):
+    run = cli("fit", examples / "iris.csv", *options)
+    assert (run.status, run.out) == (2, "")
+    assert remedy in run.err
+
+
+def test_the_step_limit_reaches_the_alternating_fit(cli, examples):
+    run = cli("fit", examples / "iris.csv", "--tensor", "2,2", "--seed", 3, "--max-steps", 1)
+    assert "did not converge" in run.err

@@ -13,6 +13,7 @@ from refpca.cli.outputs import ALL_FORMATS, add_output_options, add_precision_op
 from refpca.cli.pictures import add_picture_options, group_options, write_pictures
 from refpca.cli.variants import (
     add_variant_options,
+    check_variant_options,
     is_uncertified,
     pair_weights_of,
     run_uncertified,
@@ -46,6 +47,7 @@ def run(arguments: Namespace) -> None:
         refuse(arguments, "--covariance", "scores", "whiten")
     if arguments.exact and arguments.format == "csv":
         raise InputError("closed forms do not fit in CSV; choose another --format")
+    check_variant_options(arguments)
     data = open_input(arguments, **group_options(arguments))
     if is_uncertified(arguments):
         run_uncertified(arguments, data)

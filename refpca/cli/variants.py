@@ -26,8 +26,8 @@ def add_variant_options(parser: ArgumentParser) -> None:
     one_of("--tensor", type=_shape, metavar="A,B", help="each row is a flattened tensor this shape")
     option("--class-weights", type=comma_list, metavar="WITHIN,BETWEEN", help="default: 1,2")
     option("--weight-digits", type=count, metavar="N", help="of the robust weights (default: 30)")
-    option("--max-steps", type=count, default=2000, metavar="N", help="of an alternating fit")
-    option("--seed", type=count, default=0, metavar="N", help="of a tensor fit's starts")
+    option("--max-steps", type=count, metavar="N", help="of an alternating fit (default: 2000)")
+    option("--seed", type=count, metavar="N", help="of a tensor fit's starts (default: 0)")
 
 
 def _shape(text: str) -> list[int]:
@@ -39,11 +39,19 @@ def _side_table(path: str, arguments: Namespace) -> Table:
     return Input([path], options).whole.table
 
 
-def pair_weights_of(arguments: Namespace, data: Input) -> Any:
+def check_variant_options(arguments: Namespace) -> None:
+    """Stop at an option that tunes a fit other than the one asked for."""
+    if arguments.seed is not None and not arguments.tensor:
+        raise InputError("--seed needs --tensor")
+    if arguments.max_steps is not None and not is_uncertified(arguments):
+        raise InputError("--max-steps needs --missing iterate, --cell-weights or --tensor")
     if arguments.class_weights and (len(arguments.class_weights) != 2 or not arguments.classes):
         raise InputError("--class-weights takes WITHIN,BETWEEN and needs --classes COLUMN")
     if arguments.weight_digits is not None and not arguments.robust:
         raise InputError("--weight-digits needs --robust")
+
+
+def pair_weights_of(arguments: Namespace, data: Input) -> Any:
     if not (arguments.classes or arguments.robust or arguments.pair_weights):
         return None
     refuse(arguments, "pair weights", "weights", "covariance")
@@ -69,7 +77,8 @@ def run_uncertified(arguments: Namespace, data: Input) -> None:
         raise InputError("an alternating fit needs --keep as a count")
     part = data.whole
     rows: list[Any] = part.table.fractions()
-    options = {"center": arguments.center, "max_steps": arguments.max_steps}
+    given = {name: vars(arguments)[name] for name in ("center", "max_steps", "seed")}
+    options = {name: value for name, value in given.items() if value is not None}
     fit: GapFit | TensorFit
     if shape := arguments.tensor:
         refuse(arguments, "--tensor", "scale", "scales", "ddof", "scores")
@@ -80,7 +89,7 @@ def run_uncertified(arguments: Namespace, data: Input) -> None:
         for size in reversed(shape[1:]):
             rows = [[row[at : at + size] for at in range(0, len(row), size)] for row in rows]
         keep = 1 if keep is None else keep
-        fit = tensor_pca(rows, arguments.digits, keep=keep, seed=arguments.seed, **options)
+        fit = tensor_pca(rows, arguments.digits, keep=keep, **options)
     else:
         for i, j in part.gaps:
             rows[i][j] = None
