@@ -36,6 +36,7 @@ from refpca.exact.table import (
     table_chunks,
     whole_table,
 )
+from refpca.files.document import counted
 from refpca.spectrum.eigensystem import Eigensystem
 from refpca.spectrum.matrices import SymmetricMatrix
 
@@ -80,7 +81,8 @@ class Scaling(Embedding):
         self.multiplicities = tuple(len(self.system.equal_range(i)) for i in range(matrix.size))
         verdict = "are not" if self.negative else "are"
         self.title = (
-            f"Classical scaling of {matrix.size} points, whose distances {verdict} Euclidean"
+            f"Classical scaling of {counted(matrix.size, 'point')}, "
+            f"whose distances {verdict} Euclidean"
         )
 
     def facts(self) -> dict[str, Any]:
@@ -153,7 +155,7 @@ class KernelAxes(Embedding):
             inner = centred(self.within(0), self.within(0))
             matrix = rational_matrix(inner.rows, inner.unit)
         super().__init__(matrix, precision, keep, names)
-        self.title = f"PCA of {table.height} rows with the {kernel.name} kernel"
+        self.title = f"PCA of {counted(table.height, 'row')} with the {kernel.name} kernel"
         if self.negative:
             self.notices += (f"the kernel is indefinite: {self.negative} eigenvalues are negative",)
 
