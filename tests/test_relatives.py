@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction as F
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from mpmath import mp
@@ -165,6 +166,17 @@ def test_closest_fit(cli, write):
     assert refpca.closest_fit([[1, 0], [1, 5], [1, 7]]).slopes is None
     assert "not unique" in refpca.closest_fit(ISO).notices[0]
     assert refpca.closest_fit([[1, 10**80], [2, 2 * 10**80]]).slopes == (10**80,)
+
+
+def test_closest_fit_never_loses_or_misplaces_weights():
+    rows, weights = [[0, 1], [1, 3], [2, 4]], [1, 1, 9]
+    repeated = refpca.closest_fit(rows + rows[-1:] * 8).slopes
+    assert refpca.closest_fit(rows, weights=weights).slopes == repeated
+    assert refpca.closest_fit(refpca.Moments.of(rows, weights)).slopes == repeated
+    with pytest.raises(refpca.InputError, match="already hold their weights"):
+        refpca.closest_fit(refpca.Moments.of(rows), weights=weights)
+    with pytest.raises(refpca.InputError, match="weights"):
+        refpca.closest_fit(pd.DataFrame(rows), weights=pd.Series(weights, index=[2, 1, 0]))
 
 
 def test_commands_refuse_what_would_mislead(cli, write):

@@ -8,11 +8,12 @@ from operator import mul
 from typing import Any
 
 from refpca.errors import InputError
+from refpca.exact.distributed import distributed_moments
 from refpca.exact.moments import Moments, Rows, Sums, check_side
 from refpca.exact.numbers import exact
 from refpca.exact.product import Matrix, dot, transpose
 from refpca.exact.proved import brief
-from refpca.exact.table import Data, Table, is_listing, whole_table
+from refpca.exact.table import Data, Table, check_aligned, is_listing, whole_table
 from refpca.files.document import listing
 from refpca.spectrum.matrices import Gram, Pencil, SymmetricMatrix
 
@@ -117,6 +118,18 @@ class Scatter:
             for row, factor in zip(self.core, factors, strict=True)
         ]
         return rational_matrix(core, self.unit / common**2)
+
+
+def moments_of(rows: Data, weights: Iterable[Any] | None, missing: str = "raise") -> Moments:
+    """The moments of a table or a Dask collection, or the `Moments` that were given."""
+    check_aligned(weights, getattr(rows, "index", None), "weights")
+    if hasattr(rows, "__dask_graph__"):
+        return distributed_moments(rows, weights, missing)
+    if not isinstance(rows, Moments):
+        return Moments.of(rows, weights, missing)
+    if weights is not None:
+        raise InputError("moments already hold their weights; give weights to Moments.of")
+    return rows
 
 
 def divisor_of(moments: Moments, ddof: object) -> Fraction:

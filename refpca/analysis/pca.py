@@ -10,6 +10,7 @@ from refpca.analysis.covariance import (
     Scatter,
     covariance_of,
     divisor_of,
+    moments_of,
     squared_scales,
     symmetric_entries,
     variable_names,
@@ -22,7 +23,6 @@ from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep, Rule
 from refpca.analysis.views import as_mpf
 from refpca.errors import InputError
-from refpca.exact.distributed import distributed_moments
 from refpca.exact.moments import Moments
 from refpca.exact.table import Data, check_aligned, column_names, whole_table
 from refpca.files.document import counted
@@ -60,7 +60,6 @@ def pca(
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
     guesser = guesser_for(method)
     check_aligned(scale, getattr(rows, "columns", None), "scale")
-    check_aligned(weights, getattr(rows, "index", None), "weights")
     if pair_weights is not None:
         if weights is not None or missing != "raise" or isinstance(rows, Moments):
             raise InputError(
@@ -71,16 +70,10 @@ def pca(
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))
         weighted = pair_weighted(table, plain, pair_weights)
         return PCAResult(Quantities(weighted, precision, rule, guesser), as_mpf)
-    if hasattr(rows, "__dask_graph__"):
-        rows = distributed_moments(rows, weights, missing)
-    elif not isinstance(rows, Moments):
-        rows = Moments.of(rows, weights, missing)
-    elif weights is not None:
-        raise InputError("moments already hold their weights; give weights to Moments.of")
-    covariance = covariance_of(rows, scale, center, divisor_of(rows, ddof))
-    notices = (
-        [f"dropped {counted(rows.dropped, 'row')} with missing values"] if rows.dropped else []
-    )
+    moments = moments_of(rows, weights, missing)
+    covariance = covariance_of(moments, scale, center, divisor_of(moments, ddof))
+    dropped = moments.dropped
+    notices = [f"dropped {counted(dropped, 'row')} with missing values"] if dropped else []
     return PCAResult(Quantities(covariance, precision, rule, guesser, notices), as_mpf)
 
 

@@ -9,6 +9,7 @@ from refpca.analysis.certified import Certified
 from refpca.analysis.covariance import (
     covariance_of,
     divisor_of,
+    moments_of,
 )
 from refpca.analysis.eigenpairs import Labels, Vector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
@@ -133,6 +134,4 @@ def closest_fit(
     (('2.00',), '1.00')
     """
     precision = Precision.checked(digits, max_bits)
-    return PlaneResult(
-        Planes(rows if isinstance(rows, Moments) else Moments.of(rows, weights), precision), as_mpf
-    )
+    return PlaneResult(Planes(moments_of(rows, weights), precision), as_mpf)
