@@ -19,6 +19,7 @@ from tables import CROSS, random_rows
 
 import refpca
 from refpca import extras, plots
+from refpca.testing import assert_pca
 
 ROWS = random_rows(7, 3)
 
@@ -59,9 +60,17 @@ def test_frames_keep_their_names_and_their_large_integers(frame):
 
 def test_labels_in_another_order_are_refused():
     frame = pd.DataFrame(ROWS, columns=list("abc"))
+    per_column, per_row = pd.Series({"c": 1, "b": 2, "a": 3}), frame["a"].abs()[::-1]
     for call in (
-        lambda: refpca.pca(frame, scale=pd.Series({"c": 1, "b": 2, "a": 3})),
-        lambda: refpca.pca(frame, weights=frame["a"].abs()[::-1]),
+        lambda: refpca.pca(frame, scale=per_column),
+        lambda: refpca.pca(frame, weights=per_row),
+        lambda: refpca.Moments.of(frame, per_row),
+        lambda: refpca.pca_from_covariance(frame.T @ frame, scale=per_column),
+        lambda: refpca.pca_with_gaps(frame, scale=per_column),
+        lambda: refpca.explain(frame, scale=per_column),
+        lambda: refpca.pod(frame, volumes=per_column),
+        lambda: assert_pca(frame, [1], scale=per_column),
+        lambda: assert_pca(frame, [1], weights=per_row),
         lambda: refpca.kernel_pca(frame).transform(frame[list("cba")]),
     ):
         with pytest.raises(refpca.InputError, match=r"another order|differ from those"):

@@ -13,7 +13,7 @@ from refpca.exact.moments import Moments, Rows, Sums, check_side
 from refpca.exact.numbers import exact
 from refpca.exact.product import Matrix, dot, transpose
 from refpca.exact.proved import brief
-from refpca.exact.table import Data, Table, check_aligned, is_listing, whole_table
+from refpca.exact.table import Data, Table, is_listing, whole_table
 from refpca.files.document import listing
 from refpca.spectrum.matrices import Gram, Pencil, SymmetricMatrix
 
@@ -122,7 +122,6 @@ class Scatter:
 
 def moments_of(rows: Data, weights: Iterable[Any] | None, missing: str = "raise") -> Moments:
     """The moments of a table or a Dask collection, or the `Moments` that were given."""
-    check_aligned(weights, getattr(rows, "index", None), "weights")
     if hasattr(rows, "__dask_graph__"):
         return distributed_moments(rows, weights, missing)
     if not isinstance(rows, Moments):

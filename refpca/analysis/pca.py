@@ -59,7 +59,7 @@ def pca(
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
     guesser = guesser_for(method)
-    check_aligned(scale, getattr(rows, "columns", None), "scale")
+    check_aligned(scale, rows, "columns", "scale")
     if pair_weights is not None:
         if weights is not None or missing != "raise" or isinstance(rows, Moments):
             raise InputError(
@@ -95,6 +95,7 @@ def pca_from_covariance(
     ('0.750', '0.250')
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
+    check_aligned(scale, matrix, "columns", "scale")
     core, unit = symmetric_entries(matrix, symmetrize)
     names = variable_names(column_names(matrix), len(core))
     scatter = Scatter(core, [1] * len(core), unit)

@@ -16,7 +16,7 @@ from refpca.errors import InputError
 from refpca.exact.dense import Dense, to_decimal
 from refpca.exact.numbers import is_missing
 from refpca.exact.proved import decimal_context, decimal_text
-from refpca.exact.table import Data, cell_chunks, column_names, no_rows
+from refpca.exact.table import Data, cell_chunks, check_aligned, column_names, no_rows
 from refpca.files.document import Block, Grid, Heading, Paragraph, counted
 from refpca.textbook import tensor_terms, weighted_alternating_fit
 from refpca.textbook.iteration import MAX_STEPS, norm
@@ -160,6 +160,7 @@ def pca_with_gaps(
     (True, '6.0000000')
     """
     digits = whole_number(digits, "digits", 1, _MAX_DIGITS)
+    check_aligned(scale, rows, "columns", "scale")
     X, W = _observed(rows, cell_weights)
     n, p = X.shape
     names = variable_names(variables or column_names(rows), p)

@@ -16,6 +16,7 @@ from refpca.exact.table import (
     Data,
     Table,
     cell_chunks,
+    check_aligned,
     column_names,
     complete_rows,
     is_listing,
@@ -181,6 +182,7 @@ def moments_and_dropped(
         )
     if weights is not None and not is_listing(weights):
         raise InputError("weights must be a sequence with one number per row")
+    check_aligned(weights, rows, "index", "weights")
     tally = [0]
     parts = _parts(rows, None if weights is None else iter(weights), missing, tally)
     if (first := next(parts, None)) is None:

@@ -211,8 +211,9 @@ def check_names(rows: Data, fitted: Sequence[str] | None) -> None:
         raise InputError(f"the columns differ from those fitted; select {shown}")
 
 
-def check_aligned(values: object, labels: Any, name: str) -> None:
+def check_aligned(values: object, data: Data, axis: str, name: str) -> None:
     """A pandas Series is used by position, so its labels must not say otherwise."""
+    labels: Any = getattr(data, axis, None)
     if hasattr(values, "iloc") and hasattr(labels, "equals") and not hasattr(values, "dask"):
         index = getattr(values, "index")  # noqa: B009
         if set(index) == set(labels) and not index.equals(labels):

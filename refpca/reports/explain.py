@@ -17,7 +17,7 @@ from refpca.exact.moments import Moments
 from refpca.exact.product import dot
 from refpca.exact.proved import Proved
 from refpca.exact.rounding import decade, round_exact, round_places
-from refpca.exact.table import Data, Table, column_names, whole_table
+from refpca.exact.table import Data, Table, check_aligned, column_names, whole_table
 from refpca.files.document import Block, Formula, Grid, Heading, Paragraph, counted, plain_data
 
 _SHOWN = 6
@@ -52,6 +52,7 @@ def explain(
     keep: int | str | None = None,
 ) -> Explanation:
     """The worked derivation for a table. `keep` is the k of the residual-variance identity."""
+    check_aligned(scale, rows, "columns", "scale")
     table = whole_table(rows)
     moments = Moments.of_table(Table(table.columns, table.denominators, column_names(rows)))
     keep = usual_count(table.width) if keep is None else keep

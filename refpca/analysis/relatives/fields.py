@@ -34,6 +34,7 @@ from refpca.exact.rounding import decade
 from refpca.exact.table import (
     Data,
     Table,
+    check_aligned,
     column_names,
     is_listing,
     whole_table,
@@ -107,6 +108,7 @@ def pod(
     ('0.500', '0.500')
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
+    check_aligned(volumes, snapshots, "columns", "volumes")
     table = replace(whole_table(snapshots), names=column_names(snapshots))
     if volumes is not None and not is_listing(volumes):
         raise InputError("volumes must be a sequence with one number per cell")
