@@ -9,12 +9,7 @@ from refpca.analysis.options import Precision
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import Interval, sign
 from refpca.exact.proved import Proved
-from refpca.exact.rounding import (
-    bits_for,
-    round_correctly,
-    round_rows,
-    settle,
-)
+from refpca.exact.rounding import bits_for, round_correctly, round_rows, settle
 from refpca.spectrum.eigensystem import Eigensystem
 
 Answer = TypeVar("Answer")

@@ -15,13 +15,7 @@ from refpca.errors import InputError
 from refpca.exact.enclosure import Enclosure, spread
 from refpca.exact.interval import Interval
 from refpca.exact.proved import Proved
-from refpca.exact.rounding import (
-    Unsettled,
-    decade,
-    round_exact,
-    round_places,
-    round_significant,
-)
+from refpca.exact.rounding import Unsettled, decade, round_exact, round_places, round_significant
 from refpca.exact.table import Table
 from refpca.spectrum.eigensystem import Eigensystem
 

@@ -25,13 +25,7 @@ from refpca.exact.moments import check_side
 from refpca.exact.product import transpose
 from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.rounding import round_exact
-from refpca.exact.table import (
-    Data,
-    Table,
-    column_names,
-    row_names,
-    whole_table,
-)
+from refpca.exact.table import Data, Table, column_names, row_names, whole_table
 from refpca.spectrum.eigensystem import Eigensystem
 from refpca.spectrum.matrices import Gram
 

@@ -7,11 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from refpca.analysis.certified import Certified
-from refpca.analysis.covariance import (
-    SquaredScales,
-    covariance_of,
-    divisor_of,
-)
+from refpca.analysis.covariance import SquaredScales, covariance_of, divisor_of
 from refpca.analysis.eigenpairs import Labels
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.quantities import Quantities
@@ -31,14 +27,7 @@ from refpca.exact.moments import Moments
 from refpca.exact.numbers import exact
 from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.rounding import decade
-from refpca.exact.table import (
-    Data,
-    Table,
-    check_aligned,
-    column_names,
-    is_listing,
-    whole_table,
-)
+from refpca.exact.table import Data, Table, check_aligned, column_names, is_listing, whole_table
 
 
 class Modes(Quantities):

@@ -8,9 +8,7 @@ from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import magnitude, power_of_two
 from refpca.exact.product import dot, product, transpose
 from refpca.exact.proved import decimal_context
-from refpca.exact.table import (
-    Table,
-)
+from refpca.exact.table import Table
 from refpca.progress import track
 from refpca.spectrum.matrices import SymmetricMatrix
 

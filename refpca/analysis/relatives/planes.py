@@ -6,32 +6,19 @@ from fractions import Fraction
 from typing import Any
 
 from refpca.analysis.certified import Certified
-from refpca.analysis.covariance import (
-    covariance_of,
-    divisor_of,
-    moments_of,
-)
+from refpca.analysis.covariance import covariance_of, divisor_of, moments_of
 from refpca.analysis.eigenpairs import Labels, Vector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.retention import Rule
-from refpca.analysis.views import (
-    Number,
-    NumberField,
-    OptionalField,
-    VectorField,
-    View,
-    as_mpf,
-)
+from refpca.analysis.views import Number, NumberField, OptionalField, VectorField, View, as_mpf
 from refpca.errors import InputError
 from refpca.exact.enclosure import spread
 from refpca.exact.interval import Interval
 from refpca.exact.moments import Moments
 from refpca.exact.proved import Bounds, Mpf, Proved
 from refpca.exact.rounding import Unsettled, decade, round_places
-from refpca.exact.table import (
-    Data,
-)
+from refpca.exact.table import Data
 
 _VERTICAL_BITS = 256
 
