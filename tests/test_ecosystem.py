@@ -60,6 +60,11 @@ def test_frames_keep_their_names_and_their_large_integers(frame):
 
 def test_labels_in_another_order_are_refused():
     frame = pd.DataFrame(ROWS, columns=list("abc"))
+    cells = frame.abs() + 1
+    pairs = cells @ cells.T
+    assert refpca.pca(frame, pair_weights=pairs).eigenvalues == (
+        refpca.pca(ROWS, pair_weights=pairs.to_numpy()).eigenvalues
+    )
     per_column, per_row = pd.Series({"c": 1, "b": 2, "a": 3}), frame["a"].abs()[::-1]
     for call in (
         lambda: refpca.pca(frame, scale=per_column),
@@ -67,6 +72,10 @@ def test_labels_in_another_order_are_refused():
         lambda: refpca.Moments.of(frame, per_row),
         lambda: refpca.pca_from_covariance(frame.T @ frame, scale=per_column),
         lambda: refpca.pca_with_gaps(frame, scale=per_column),
+        lambda: refpca.pca_with_gaps(frame, cell_weights=cells[::-1]),
+        lambda: refpca.pca_with_gaps(frame, cell_weights=cells[list("cba")]),
+        lambda: refpca.pca(frame, pair_weights=pairs.iloc[::-1, ::-1]),
+        lambda: refpca.pca(frame, pair_weights=pairs.iloc[:, ::-1]),
         lambda: refpca.explain(frame, scale=per_column),
         lambda: refpca.pod(frame, volumes=per_column),
         lambda: assert_pca(frame, [1], scale=per_column),

@@ -65,6 +65,8 @@ def pca(
             raise InputError(
                 "pair weights need complete rows and no point weights; drop one or the other"
             )
+        for side in (pair_weights, getattr(pair_weights, "T", None)):
+            check_aligned(side, rows, "index", "pair_weights")
         table = whole_table(rows)
         moments = replace(Moments.of_table(table), variables=column_names(rows))
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))

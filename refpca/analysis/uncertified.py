@@ -161,6 +161,8 @@ def pca_with_gaps(
     """
     digits = whole_number(digits, "digits", 1, _MAX_DIGITS)
     check_aligned(scale, rows, "columns", "scale")
+    check_aligned(cell_weights, rows, "index", "cell_weights")
+    check_aligned(getattr(cell_weights, "T", None), rows, "columns", "cell_weights")
     X, W = _observed(rows, cell_weights)
     n, p = X.shape
     names = variable_names(variables or column_names(rows), p)

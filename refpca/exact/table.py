@@ -212,7 +212,7 @@ def check_names(rows: Data, fitted: Sequence[str] | None) -> None:
 
 
 def check_aligned(values: object, data: Data, axis: str, name: str) -> None:
-    """A pandas Series is used by position, so its labels must not say otherwise."""
+    """A pandas object is used by position, so its labels must not say otherwise."""
     labels: Any = getattr(data, axis, None)
     if hasattr(values, "iloc") and hasattr(labels, "equals") and not hasattr(values, "dask"):
         index = getattr(values, "index")  # noqa: B009
