@@ -31,6 +31,14 @@ def floats(n: int, p: int) -> list[list[float]]:
     return [[x + random.random() for x in row] for row in rows(n, p)]
 
 
+def graded(n: int, p: int) -> list[list[Fraction]]:
+    """Each column's variance is about a tenth of the one before."""
+    return [
+        [Fraction(x * 3 ** (j % 2), 10 ** ((j + 1) // 2)) for j, x in enumerate(row)]
+        for row in rows(n, p)
+    ]
+
+
 def with_spectrum(values: list[Fraction]) -> Callable[[], Work]:
     """A reflection of a diagonal matrix."""
 
@@ -127,6 +135,7 @@ def workloads() -> Iterator[tuple[str, Callable[[], Work], str | None]]:
         with_spectrum([Fraction(1, 10**k) for k in range(100)]),
         generic,
     )
+    yield "p = 100 with columns over 50 decades", fitting(lambda: graded(400, 100)), generic
     yield "64 x 6,830", fitting(lambda: rows(64, 6830)), None
     yield "64 x 6,830, scaled", fitting(lambda: rows(64, 6830), scale=True), "64 x 6,830"
     yield "1,000 x 500", fitting(lambda: rows(1000, 500)), None

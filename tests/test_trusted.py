@@ -67,8 +67,12 @@ def fixed(rows):
     return [[round(x * 2**BITS) for x in row] for row in rows]
 
 
+def trial(matrix, vectors, precision=BITS):
+    return Trial(matrix, precision, vectors, BITS).centred(BITS + 8)
+
+
 def spectrum(values, vectors, accuracy=90):
-    return certify(Trial(symmetric(values), BITS, vectors, BITS), accuracy)
+    return certify(trial(symmetric(values), vectors), accuracy)
 
 
 def test_true_vectors_are_accepted():
@@ -124,7 +128,7 @@ def test_whatever_is_accepted_is_true(seed):
             for row, s in zip(true, stretch, strict=True)
         ]
         try:
-            found = certify(Trial(symmetric(values), pick.choice((8, 14, BITS)), vectors, BITS), 0)
+            found = certify(trial(symmetric(values), vectors, pick.choice((8, 14, BITS))), 0)
         except Rejected:
             continue
         accepted += 1
@@ -149,9 +153,7 @@ def test_no_bound_is_below_what_the_argument_needs(seed):
         vectors = [[int(x * 2.0**BITS) for x in row] for row in X]
         S = Enclosure(numpy.diag(values).tolist(), blur)
         try:
-            found = certify(
-                Trial(SimpleNamespace(enclose=lambda _, S=S: S), BITS, vectors, BITS), 0
-            )
+            found = certify(trial(SimpleNamespace(enclose=lambda _, S=S: S), vectors), 0)
         except Rejected:
             continue
         X = numpy.array(found.vectors, dtype=float) / 2.0**BITS
@@ -214,7 +216,7 @@ def test_false_ties_are_rejected():
     def attempt(values, polynomial, vectors, chosen=(0,)):
         rows = [[value * (i == j) for j in range(3)] for i, value in enumerate(values)]
         matrix = rational_matrix(*symmetric_entries(rows, False))
-        clusters = certify(Trial(matrix, BITS, identity, BITS), 50).clusters
+        clusters = certify(trial(matrix, identity), 50).clusters
         certify_roots(matrix, [clusters[k] for k in chosen], tuple(map(F, polynomial)), vectors)
 
     attempt([2, 2, 1], [-2], axes)
@@ -259,7 +261,7 @@ enclosures = st.builds(Enclosure, st.lists(pairs, min_size=2, max_size=2), st.in
 
 @given(enclosures, enclosures, units, units)
 def test_enclosure_arithmetic_contains_the_truth(a, b, unit, width):
-    factors = [Interval(unit, unit + width), Interval(width, width)]
+    factors = [Interval.between(unit, unit + width), Interval.between(width, width)]
     for x in corners(a):
         assert contains(a.in_units(unit), x)
         assert contains(a.trimmed(2), x)
@@ -304,7 +306,7 @@ def test_a_straddled_boundary_gives_no_digit(centre):
 @pytest.mark.parametrize("nudge", [-1, 0, 1])
 def test_correct_rounding_agrees_with_the_decimal_module(boundary, nudge):
     value = F(boundary) * (1 + F(nudge, 10**20))
-    interval = Interval(value - abs(value) / 10**9, value + abs(value) / 10**8)
+    interval = Interval.between(value - abs(value) / 10**9, value + abs(value) / 10**8)
     proved = rounding.round_correctly(interval, 2, lambda t: (value > t) - (value < t))
     expected = Context(2).divide(value.numerator, value.denominator)
     assert (proved.decimal(), len(str(abs(proved.mantissa)))) == (expected, 2)
@@ -313,7 +315,7 @@ def test_correct_rounding_agrees_with_the_decimal_module(boundary, nudge):
 
 def test_an_interval_over_two_boundaries_is_refused():
     with pytest.raises(ValueError, match="several"):
-        rounding.round_correctly(Interval(F("9.84"), F("9.96")), 2, lambda _: 1)
+        rounding.round_correctly(Interval.between(F("9.84"), F("9.96")), 2, lambda _: 1)
 
 
 def test_precision_rises_to_the_cap_and_no_further():
@@ -331,9 +333,9 @@ def test_precision_rises_to_the_cap_and_no_further():
 
 def test_wide_intervals_are_not_rounded():
     with pytest.raises(rounding.Unsettled):
-        rounding.round_significant(Interval(F("1.24"), F("1.26")), 2)
+        rounding.round_significant(Interval.between(F("1.24"), F("1.26")), 2)
     with pytest.raises(ValueError, match="several"):
-        rounding.round_correctly(Interval(F(1), F(2)), 2, lambda _: 1)
+        rounding.round_correctly(Interval.between(F(1), F(2)), 2, lambda _: 1)
 
 
 @given(st.integers(-400, 400), st.sampled_from([-1, 0, 1]))

@@ -6,8 +6,8 @@ from refpca.analysis.certified import Certified
 from refpca.analysis.covariance import rational_matrix, symmetric_entries
 from refpca.analysis.eigenpairs import Eigenpairs
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
-from refpca.analysis.views import GridField, Number, VectorField, View, as_mpf
-from refpca.exact.proved import Bounds, Mpf
+from refpca.analysis.views import GridField, Number, VectorField, View
+from refpca.exact.proved import Bounds, Mpf, as_mpf
 from refpca.exact.table import Data
 from refpca.spectrum.eigensystem import Eigensystem
 

@@ -21,9 +21,9 @@ from refpca.analysis.pairs import PairWeights, pair_weighted
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep, Rule
-from refpca.analysis.views import as_mpf
 from refpca.errors import InputError
 from refpca.exact.moments import Moments
+from refpca.exact.proved import as_mpf
 from refpca.exact.table import Data, check_aligned, column_names, whole_table
 from refpca.files.document import counted
 

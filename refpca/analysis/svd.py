@@ -7,11 +7,11 @@ from refpca.analysis.certified import Certified
 from refpca.analysis.covariance import covariance_of
 from refpca.analysis.eigenpairs import Eigenpairs, flipped
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
-from refpca.analysis.views import GridField, Number, VectorField, View, as_mpf
+from refpca.analysis.views import GridField, Number, VectorField, View
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import power_of_two
 from refpca.exact.moments import Moments
-from refpca.exact.proved import Bounds, Mpf
+from refpca.exact.proved import Bounds, Mpf, as_mpf
 from refpca.exact.table import Data, Table, whole_table
 from refpca.spectrum.canonical import Projector, canonical_basis
 from refpca.spectrum.eigensystem import Eigensystem

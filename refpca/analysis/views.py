@@ -6,7 +6,7 @@ from dataclasses import FrozenInstanceError
 from decimal import Decimal
 from typing import Any, Generic, Protocol, TypeVar
 
-from refpca.exact.proved import Proved, decimal_text, mpf_converter
+from refpca.exact.proved import Bounds, Proved, decimal_text
 from refpca.files.document import Block
 from refpca.files.render import html_lines, text_lines
 from refpca.files.serialise import json_lines
@@ -20,22 +20,20 @@ class HasDigits(Protocol):
 
 Number = TypeVar("Number")
 Source = TypeVar("Source", bound=HasDigits)
-Form = Callable[[int], Callable[[Proved], Number]]
-"""Given the digits, the conversion of one number."""
-
-as_mpf = mpf_converter
+Form = Callable[[Iterable[Proved], int], tuple[Number, ...]]
+"""Converts numbers that have so many digits."""
 
 
-def as_bounds(_: int) -> Callable[[Proved], Any]:
-    return Proved.bounds
+def as_bounds(numbers: Iterable[Proved], _: int) -> tuple[Bounds, ...]:
+    return tuple(map(Proved.bounds, numbers))
 
 
-def as_decimal(_: int) -> Callable[[Proved], Decimal]:
-    return Proved.decimal
+def as_decimal(numbers: Iterable[Proved], _: int) -> tuple[Decimal, ...]:
+    return tuple(map(Proved.decimal, numbers))
 
 
-def as_text(digits: int) -> Callable[[Proved], str]:
-    return lambda number: decimal_text(number.decimal(), digits)
+def as_text(numbers: Iterable[Proved], digits: int) -> tuple[str, ...]:
+    return tuple(decimal_text(number.decimal(), digits) for number in numbers)
 
 
 class View(Generic[Source, Number]):
@@ -61,14 +59,13 @@ class View(Generic[Source, Number]):
         return self._source.digits
 
     def _vector(self, numbers: Iterable[Proved]) -> tuple[Number, ...]:
-        return tuple(map(self._form(self.digits), numbers))
+        return self._form(numbers, self.digits)
 
     def _number(self, number: Proved) -> Number:
-        return self._form(self.digits)(number)
+        return self._vector([number])[0]
 
     def _grid(self, rows: Iterable[Iterable[Proved]]) -> tuple[tuple[Number, ...], ...]:
-        convert = self._form(self.digits)
-        return tuple(tuple(map(convert, row)) for row in rows)
+        return tuple(map(self._vector, rows))
 
 
 class Printable(ABC):

@@ -8,12 +8,12 @@ from refpca.analysis.options import Precision
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Rule
-from refpca.analysis.views import as_mpf
 from refpca.checking.cases import FORMAT_VERSION, Case, exact_json
 from refpca.checking.families import FAMILIES, Spec, stored
 from refpca.checking.truth import DIGITS
 from refpca.exact.moments import Moments
 from refpca.exact.numbers import looks_numeric
+from refpca.exact.proved import as_mpf
 from refpca.progress import track
 
 _KEPT = (

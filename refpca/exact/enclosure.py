@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import ceil
 from operator import add, mul
 
-from refpca.exact.interval import Interval, floor_scaled, magnitude, power_of_two
+from refpca.exact.interval import Interval, magnitude, power_of_two
 from refpca.exact.product import Matrix, largest_row_sum, length, product, shifted, transpose
 
 
@@ -64,9 +64,8 @@ class Enclosure:
 
     def scale_columns(self, factors: Sequence[Interval], bits: int) -> "Enclosure":
         """Multiply column j by factors[j] >= 0, keeping at least `bits` of each factor."""
-        places = bits - min((magnitude(f.high) for f in factors if f.high), default=0)
-        lows = [floor_scaled(f.low, places) for f in factors]
-        highs = [-floor_scaled(-f.high, places) for f in factors]
+        places = bits + 1 - min((f.magnitude for f in factors if f.upper), default=0)
+        lows, highs = zip(*(factor.outer(places) for factor in factors), strict=True)
         # (a + e) f - a low = a (f - low) + e f
         radius = max(
             max(map(abs, column)) * (high - low) + self.radius * high

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from math import isqrt
+
+from refpca.exact.long import ceil_sqrt, floor_sqrt, hastened
 
 
 def power_of_two(exponent: int) -> Fraction:
@@ -22,51 +23,91 @@ def floor_scaled(value: Fraction, bits: int) -> int:
 
 
 def sign(value: Fraction | int) -> int:
-    return (value > 0) - (value < 0)
+    return (value.numerator > 0) - (value.numerator < 0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Interval:
-    low: Fraction
-    high: Fraction
+    """From lower * unit to upper * unit, with unit > 0.
+
+    Sharing a unit spares the ends the gcd that Fraction arithmetic spends on every operation.
+    """
+
+    lower: int
+    upper: int
+    unit: Fraction
 
     @classmethod
     def point(cls, value: Fraction | int) -> "Interval":
-        return cls(Fraction(value), Fraction(value))
+        return cls(sign(value), sign(value), abs(Fraction(value)) or Fraction(1))
+
+    @classmethod
+    def between(cls, low: Fraction, high: Fraction) -> "Interval":
+        (a, b), (c, d) = low.as_integer_ratio(), high.as_integer_ratio()
+        return cls(a * d, c * b, Fraction(1, b * d))
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        return self.lower, self.upper
+
+    @property
+    def low(self) -> Fraction:
+        return self.lower * self.unit
+
+    @property
+    def high(self) -> Fraction:
+        return self.upper * self.unit
 
     @property
     def width(self) -> Fraction:
-        return self.high - self.low
+        return (self.upper - self.lower) * self.unit
+
+    @property
+    def magnitude(self) -> int:
+        """An integer within 2 of log2 |upper end|."""
+        return self.upper.bit_length() + magnitude(self.unit)
 
     def is_narrow(self, bits: int) -> bool:
         """Whether the width is at most 2^-bits of either end's size."""
-        (a, b), (c, d) = self.low.as_integer_ratio(), self.high.as_integer_ratio()
-        return (c * b - a * d) << bits <= min(abs(a * d), abs(c * b))
+        return (self.upper - self.lower) << bits <= min(abs(self.lower), abs(self.upper))
 
     def compare(self, value: Fraction) -> int | None:
         """The sign of x - value if it is the same for every x inside, otherwise None."""
-        below, above = ((end > value) - (end < value) for end in (self.low, self.high))
+        scale = self.unit.numerator * value.denominator
+        other = value.numerator * self.unit.denominator
+        below, above = sign(self.lower * scale - other), sign(self.upper * scale - other)
         return below if below == above else None
 
+    def outer(self, bits: int) -> tuple[int, int]:
+        """The ends times 2^bits, rounded outwards."""
+        top, bottom = self.unit.as_integer_ratio()
+        top, bottom = hastened(top << max(bits, 0)), bottom << max(-bits, 0)
+        return int(self.lower * top // bottom), -int(-self.upper * top // bottom)
+
     def __add__(self, other: "Interval") -> "Interval":
-        return Interval(self.low + other.low, self.high + other.high)
+        a, b = (self.unit / other.unit).as_integer_ratio()
+        lower, upper = self.lower * a + other.lower * b, self.upper * a + other.upper * b
+        return Interval(lower, upper, self.unit / a)
 
     def times(self, factor: Fraction | int) -> "Interval":
-        if factor == 1:
-            return self
-        ends = self.low * factor, self.high * factor
-        return Interval(*ends) if factor >= 0 else Interval(ends[1], ends[0])
+        if factor > 0:
+            return self if factor == 1 else Interval(self.lower, self.upper, self.unit * factor)
+        return Interval(-self.upper, -self.lower, self.unit * -factor) if factor else self.point(0)
 
     def reciprocal(self) -> "Interval":
-        if self.low <= 0 <= self.high:
+        """1/x, widened by at most a quarter of its width."""
+        if self.lower <= 0 <= self.upper:
             raise ZeroDivisionError("the interval contains 0")
-        return Interval(1 / self.high, 1 / self.low)
+        if self.lower == self.upper:
+            return self.point(1 / self.low)
+        places = 2 * max(self.lower.bit_length(), self.upper.bit_length()) + 3
+        one = hastened(1 << places)
+        return Interval(
+            int(one // self.upper), -int(-one // self.lower), power_of_two(-places) / self.unit
+        )
 
     def sqrt(self, bits: int) -> "Interval":
         """The square root, widened by less than a relative 2^-bits."""
-        places = bits + 3 - magnitude(self.high) // 2
-        low = isqrt(floor_scaled(self.low, 2 * places))
-        square = -floor_scaled(-self.high, 2 * places)
-        high = isqrt(square - 1) + 1 if square else 0
-        unit = power_of_two(-places)
-        return Interval(low * unit, high * unit)
+        places = bits + 4 - self.magnitude // 2
+        low, high = self.outer(2 * places)
+        return Interval(floor_sqrt(low), ceil_sqrt(high), power_of_two(-places))

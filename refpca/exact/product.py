@@ -77,7 +77,7 @@ class Packing:
         return int.from_bytes(b"".join(slots)) - self._bias
 
     def unpack(self, packed: int) -> list[int]:
-        slots = self._slots.unpack((packed + self._bias).to_bytes(self._slots.size))
+        slots = self._slots.unpack((int(packed) + self._bias).to_bytes(self._slots.size))
         return list(map(sub, map(int.from_bytes, reversed(slots)), repeat(self._half)))
 
 

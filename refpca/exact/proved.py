@@ -1,12 +1,15 @@
 """One output number: its proved digits, its enclosure, and the forms it is handed out in."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 from itertools import repeat
+from operator import add, sub
 from typing import Any, NamedTuple
+
+from refpca.exact.long import hastened
 
 Bounds = tuple[Fraction, Fraction]
 Mpf = Any  # mpmath ships no type information
@@ -26,17 +29,16 @@ def power_of_ten(exponent: int) -> Fraction:
 
 
 class Proved(NamedTuple):
-    """The true value lies in (centre ± radius) * unit and rounds to mantissa * 10^exponent."""
+    """The true value is from lower * unit to upper * unit, and rounds to mantissa * 10^exponent."""
 
     mantissa: int
     exponent: int
-    centre: Fraction | int
-    radius: Fraction | int
-    unit: Fraction | int
+    lower: int
+    upper: int
+    unit: Fraction
 
     def bounds(self) -> Bounds:
-        low, high = self.centre - self.radius, self.centre + self.radius
-        return Fraction(low * self.unit), Fraction(high * self.unit)
+        return self.lower * self.unit, self.upper * self.unit
 
     def decimal(self) -> Decimal:
         return _EXACT.scaleb(Decimal(self.mantissa), self.exponent)
@@ -53,8 +55,9 @@ class ProvedRow:
     unit: Fraction
 
     def __iter__(self) -> Iterator[Proved]:
-        shared = repeat(self.radius), repeat(self.unit)
-        fields = zip(self.mantissas, repeat(self.exponent), self.centres, *shared)
+        lowers = map(sub, self.centres, repeat(self.radius))
+        uppers = map(add, self.centres, repeat(self.radius))
+        fields = zip(self.mantissas, repeat(self.exponent), lowers, uppers, repeat(self.unit))
         return map(tuple.__new__, repeat(Proved), fields)
 
 
@@ -70,29 +73,39 @@ def brief(value: Fraction) -> str:
     return format(context.divide(Decimal(value.numerator), Decimal(value.denominator)), "g")
 
 
-def mpf_converter(digits: int) -> Callable[[Proved], Mpf]:
-    """Make `mpf` values that hold the rounded digits, and 64 bits more, whatever mp.dps is."""
+def as_mpf(numbers: Iterable[Proved], digits: int) -> tuple[Mpf, ...]:
+    """`mpf` values that hold the rounded digits, and 64 bits more, whatever mp.dps is."""
     from mpmath import mp
+
+    bits = digits * 3322 // 1000 + 68
+    if isinstance(numbers, ProvedRow):
+        return tuple(map(mp.make_mpf, _binary(numbers.mantissas, numbers.exponent, bits)))
+    return tuple(mp.make_mpf(*_binary([x.mantissa], x.exponent, bits)) for x in numbers)
+
+
+@lru_cache(maxsize=64)
+def _reciprocal(power: int, bits: int) -> tuple[int, int, int]:
+    """5^power, a reciprocal with so many bits, and the power of two that it is scaled by."""
+    fives = power_of_ten(power).numerator >> power
+    lift = fives.bit_length() + bits
+    return fives, int(hastened(1 << lift) // fives), lift
+
+
+def _binary(mantissas: Iterable[int], exponent: int, bits: int) -> Iterator[object]:
+    """Each mantissa * 10^exponent in mpmath's form: (sign, odd mantissa, exponent, bit count)."""
     from mpmath.libmp import MPZ, from_man_exp
 
-    make, least = mp.make_mpf, digits * 3322 // 1000 + 66
-    powers: dict[int, tuple[int, int]] = {}
-
-    def convert(number: Proved) -> Mpf:
-        mantissa, exponent, _, _, _ = number
-        if exponent >= 0:
-            return make(from_man_exp(mantissa * power_of_ten(exponent).numerator, 0))
-        if exponent not in powers:
-            fives = 5**-exponent
-            powers[exponent] = fives, fives.bit_length() + least
-        fives, lift = powers[exponent]
-        lift -= mantissa.bit_length()
-        if lift < 0:
-            lift = 0
-        quotient, inexact = divmod(abs(mantissa) << lift, fives)
-        if not inexact:
-            return make(from_man_exp(mantissa // fives, exponent))
-        # mpmath's own form is (sign, odd mantissa, exponent, bit count).
-        return make((int(mantissa < 0), MPZ(quotient | 1), exponent - lift, quotient.bit_length()))
-
-    return convert
+    if exponent >= 0:
+        yield from (from_man_exp(m * power_of_ten(exponent).numerator, 0) for m in mantissas)
+        return
+    fives, reciprocal, lift = _reciprocal(-exponent, bits)
+    # A mantissa times this is mpmath's own kind of integer, or else converts to it.
+    factor = hastened(reciprocal) if MPZ is int else MPZ(reciprocal)
+    sieve, base = 5 ** min(-exponent, 12), exponent - lift
+    for mantissa in mantissas:
+        if mantissa % sieve or mantissa % fives:
+            size = mantissa.bit_length()
+            odd = MPZ(abs(mantissa) * factor >> size | 1)
+            yield 1 if mantissa < 0 else 0, odd, base + size, odd.bit_length()
+        else:
+            yield from_man_exp(mantissa // fives, exponent)

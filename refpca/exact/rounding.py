@@ -7,20 +7,19 @@ returned until an exact comparison or a narrower enclosure has settled the matte
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from math import floor
+from operator import floordiv, ge, lt
 from typing import TypeVar
 
 from refpca.errors import Undecided
 from refpca.exact.enclosure import Enclosure
-from refpca.exact.interval import Interval, floor_scaled, magnitude
+from refpca.exact.interval import Interval
+from refpca.exact.long import hastened
 from refpca.exact.product import length
 from refpca.exact.proved import Proved, ProvedRow, power_of_ten
 
 Answer = TypeVar("Answer")
 
 MIDPOINT_BITS = 64
-_HALF = Fraction(1, 2)
-_NEAR = Fraction(1, 1 << MIDPOINT_BITS)
 
 
 class Unsettled(Exception):
@@ -52,42 +51,52 @@ def bits_for(digits: int) -> int:
 
 def decade(value: Fraction) -> int:
     """floor(log10 |value|), exactly."""
-    size = abs(value)
-    exponent = (magnitude(size) + 1) * 30103 // 100000
-    while size < power_of_ten(exponent):
+    return _decade(*value.as_integer_ratio())
+
+
+def _in_tens(top: int, bottom: int, exponent: int) -> tuple[int, int]:
+    """top / bottom / 10^exponent, as a ratio."""
+    power = hastened(power_of_ten(abs(exponent)).numerator)
+    return (top, bottom * power) if exponent >= 0 else (top * power, bottom)
+
+
+def _decade(top: int, bottom: int) -> int:
+    exponent = (top.bit_length() - bottom.bit_length() + 1) * 30103 // 100000
+    while lt(*_in_tens(abs(top), bottom, exponent)):
         exponent -= 1
-    while size >= power_of_ten(exponent + 1):
+    while ge(*_in_tens(abs(top), bottom, exponent + 1)):
         exponent += 1
     return exponent
 
 
-def _nearest(value: Fraction) -> int:
-    """Round to an integer; within 2^-64 of a midpoint, to the even one."""
-    below = floor(value)
-    if abs(value - below - _HALF) <= _NEAR:
+def _nearest(top: int, bottom: int, zone: bool) -> int:
+    """Round to an integer, half to even. With `zone`, within 2^-64 of a half counts as a half."""
+    below, rest = map(int, divmod(hastened(top), bottom))
+    excess = 2 * rest - bottom
+    if not excess or (zone and abs(excess) << MIDPOINT_BITS - 1 <= bottom):
         return below + below % 2
-    return round(value)
+    return below + (excess > 0)
 
 
-def _significant(
-    value: Fraction, digits: int, rule: Callable[[Fraction], int] = round
-) -> tuple[int, int]:
-    if not value:
+def _significant(count: int, unit: Fraction, digits: int, zone: bool) -> tuple[int, int]:
+    if not count:
         return 0, 0
-    exponent = decade(value) - digits + 1
-    mantissa = rule(value * power_of_ten(-exponent))
-    if abs(mantissa) == power_of_ten(digits):
+    top, bottom = count * unit.numerator, unit.denominator
+    exponent = _decade(top, bottom) - digits + 1
+    mantissa = _nearest(*_in_tens(top, bottom, exponent), zone)
+    if abs(mantissa) == power_of_ten(digits).numerator:
         return mantissa // 10, exponent + 1
     return mantissa, exponent
 
 
 def _proved(rounded: tuple[int, int], interval: Interval) -> Proved:
-    return Proved(*rounded, interval.low + interval.high, interval.width, _HALF)
+    return Proved(*rounded, interval.lower, interval.upper, interval.unit)
 
 
 def round_exact(value: Fraction, digits: int) -> Proved:
     """Round a rational to significant digits, half to even."""
-    return _proved(_significant(value, digits), Interval.point(value))
+    point = Interval.point(value)
+    return _proved(_significant(point.lower, point.unit, digits, False), point)
 
 
 def round_correctly(interval: Interval, digits: int, compare: Callable[[Fraction], int]) -> Proved:
@@ -96,7 +105,7 @@ def round_correctly(interval: Interval, digits: int, compare: Callable[[Fraction
     `compare(t)` is the exact sign of x - t. The interval must be narrow enough to hold at
     most one rounding boundary.
     """
-    low, high = _significant(interval.low, digits), _significant(interval.high, digits)
+    low, high = (_significant(end, interval.unit, digits, False) for end in interval.ends)
     if low == high:
         return _proved(low, interval)
     if not interval.is_narrow(digits * 3322 // 1000 + 2):
@@ -110,42 +119,43 @@ def round_correctly(interval: Interval, digits: int, compare: Callable[[Fraction
 
 def round_significant(interval: Interval, digits: int) -> Proved:
     """Round to significant digits by the midpoint rule, or raise Unsettled."""
-    low = _significant(interval.low, digits, _nearest)
-    if low != _significant(interval.high, digits, _nearest):
+    low, high = (_significant(end, interval.unit, digits, True) for end in interval.ends)
+    if low != high:
         raise Unsettled
     return _proved(low, interval)
 
 
 def round_places(interval: Interval, places: int) -> Proved:
     """Round to decimal places by the midpoint rule, or raise Unsettled."""
-    scaled = interval.times(power_of_ten(places))
-    mantissa = _nearest(scaled.low)
-    if mantissa != _nearest(scaled.high):
-        raise Unsettled(max(0, magnitude(scaled.width) + 16))
-    return _proved((mantissa, -places), interval)
+    top, bottom = _in_tens(*interval.unit.as_integer_ratio(), -places)
+    low, high = (_nearest(end * top, bottom, True) for end in interval.ends)
+    if low != high:
+        width = (interval.upper - interval.lower) * top
+        raise Unsettled(max(0, width.bit_length() - bottom.bit_length() + 16))
+    return _proved((low, -places), interval)
 
 
 def round_rows(matrix: Enclosure, places: Sequence[int]) -> tuple[ProvedRow, ...]:
     """`round_places` on every entry, with places[i] for row i."""
-    return tuple(
-        _round_row(row, matrix.radius, matrix.unit, count)
-        for row, count in zip(matrix.rows, places, strict=True)
-    )
-
-
-def _round_row(row: Sequence[int], radius: int, unit: Fraction, places: int) -> ProvedRow:
     # Entries clearly away from a midpoint are rounded in fixed point, with `shift` bits
     # after the point. `doubt` covers the radius, the truncated factor and the midpoint zone.
-    size_bits = length([row])
+    radius, unit, size_bits = matrix.radius, matrix.unit, length(matrix.rows)
     shift = size_bits + MIDPOINT_BITS
-    multiplier = floor_scaled(unit * power_of_ten(places), shift)
-    doubt = radius * (multiplier + 1) + (2 << size_bits) + 1
-    half, mask = 1 << (shift - 1), (1 << shift) - 1
-    limit, margin = mask - doubt, Fraction(radius)
-    mantissas = [
-        scaled >> shift
-        if doubt <= (scaled := entry * multiplier + half) & mask <= limit
-        else round_places(Interval(entry - margin, entry + margin).times(unit), places).mantissa
-        for entry in row
-    ]
-    return ProvedRow(mantissas, -places, row, radius, unit)
+    half, mask = hastened(1 << (shift - 1)), hastened((1 << shift) - 1)
+    multipliers = {
+        count: floordiv(*_in_tens(hastened(unit.numerator << shift), unit.denominator, -count))
+        for count in set(places)
+    }
+    rounded = []
+    for row, count in zip(matrix.rows, places, strict=True):
+        multiplier = multipliers[count]
+        doubt = radius * (multiplier + 1) + (2 << size_bits) + 1
+        limit = mask - doubt
+        mantissas = [
+            int(scaled >> shift)
+            if doubt <= (scaled := entry * multiplier + half) & mask <= limit
+            else round_places(Interval(entry - radius, entry + radius, unit), count).mantissa
+            for entry in row
+        ]
+        rounded.append(ProvedRow(mantissas, -count, row, radius, unit))
+    return tuple(rounded)

@@ -74,12 +74,14 @@ class _Derivation:
             self.source.system,
             fit.digits,
         )
-        self.text: Callable[[Proved], str] = as_text(fit.digits)
         self.size, self.weighted = self.system.size, weights is not None
         self.shown = range(min(_SHOWN, self.size))
         self.masses = [row[0] for row in weights.fractions()] if weights else None
         # Matrices and sums are shown to the digits of the total variance.
         self.places = self.digits - 1 - decade(self.source.trace or Fraction(1))
+
+    def text(self, number: Proved) -> str:
+        return as_text([number], self.digits)[0]
 
     def blocks(self) -> Iterator[Block]:
         yield Paragraph(
@@ -224,7 +226,7 @@ class _Derivation:
         doubt = sum(
             rest.radius * (2 * sum(map(abs, row)) + len(row) * rest.radius) for row in rest.rows
         )
-        return Interval(Fraction(squares - doubt), Fraction(squares + doubt)).times(rest.unit**2)
+        return Interval(squares - doubt, squares + doubt, rest.unit**2)
 
     def sum_text(self, enclose: Callable[[int], Interval]) -> str:
         return self.text(

@@ -44,9 +44,9 @@ def _square_radius(vector: Sequence[int], radius: int) -> int:
 def oriented(vector: list[int], radius: int) -> list[int]:
     """The rule for a simple eigenvalue: the largest entry is positive."""
     top = largest([vector])
-    half = top // 2
-    # Entries under half the largest cannot be chosen, so they need not be squared.
-    rivals = [x for x in vector if abs(x) >= half] if top > 8 * radius else vector
+    # An entry that is surely a relative 2^-32 below the largest cannot be chosen.
+    least = top - (top >> 32) - 2 * radius - 1
+    rivals = [x for x in vector if abs(x) >= least]
     entry = rivals[longest([x * x for x in rivals], _square_radius(rivals, radius))]
     if abs(entry) <= radius:
         raise Unsettled
@@ -110,11 +110,13 @@ def _propose(projector: Projector, count: int) -> tuple[list[int], Matrix]:
     coordinates: Matrix = [[] for _ in squares]
     mixing_columns: Matrix = []
     pivots: list[int] = []
+    # One large product is cheaper than many small ones.
+    whole = projector.columns(range(len(squares))).rows if 4 * count > len(squares) else None
     for _ in range(count):
         pivot = longest(squares, 0) if max(squares) > 0 else 0
         length = isqrt(max(squares[pivot], 1))
         earlier = list(coordinates[pivot])
-        for j, entry in enumerate(projector.columns([pivot]).rows[0]):
+        for j, entry in enumerate(whole[pivot] if whole else projector.columns([pivot]).rows[0]):
             value = ((entry << bits) - dot(earlier, coordinates[j])) // length
             coordinates[j].append(value)
             squares[j] -= value * value

@@ -20,11 +20,13 @@ from collections.abc import Sequence
 from dataclasses import InitVar, dataclass
 from fractions import Fraction
 from itertools import pairwise
-from math import gcd, isqrt, lcm
+from math import gcd, lcm
 from operator import mul
 
+from refpca.exact.integers import Integers
 from refpca.exact.interval import Interval, power_of_two
-from refpca.exact.product import Matrix, dot, largest, largest_row_sum, product, transpose
+from refpca.exact.long import ceil_sqrt
+from refpca.exact.product import Matrix, dot, largest, product, transpose
 from refpca.spectrum.matrices import SymmetricMatrix
 from refpca.spectrum.trial import Trial
 
@@ -62,20 +64,27 @@ class Spectrum:
             raise TypeError("only certify() makes a Spectrum")
 
 
-def _ceil_sqrt(value: int) -> int:
-    return isqrt(value - 1) + 1 if value else 0
-
-
 def _ceil_div(top: int, bottom: int) -> int:
     return -(-top // bottom)
 
 
-def gram_defect(vectors: Matrix, bits: int) -> Matrix:
+def _ceil_shift(value: int, bits: int) -> int:
+    return -(-value >> bits)
+
+
+def gram_defect(vectors: Integers, bits: int) -> Integers:
     """XX' - I, times 2^(2 bits), for X = vectors / 2^bits."""
-    gram = product(vectors, transpose(vectors))
-    for i, row in enumerate(gram):
-        row[i] -= 1 << 2 * bits
-    return gram
+    count = len(vectors)
+    identity = vectors.of([[int(i == j) for j in range(count)] for i in range(count)])
+    return vectors @ vectors.T - identity.shifted(2 * bits)
+
+
+def _defect_bound(trial: Trial, rows: Sequence[int]) -> int:
+    """At least ||XX' - I|| for these rows, times 2^(2 bits)."""
+    if len(rows) == 1:
+        return abs(int(trial.squares[rows[0]]) - (1 << 2 * trial.bits))
+    # No eigenvalue exceeds the largest sum of absolute values in a row.
+    return len(rows) * int(max(gram_defect(trial.vectors.take(rows), trial.bits).row_bounds()))
 
 
 def chains(centres: Sequence[int], reach: int) -> list[range]:
@@ -89,19 +98,17 @@ def certify(trial: Trial, accuracy: int) -> Spectrum:
 
     Raises Rejected unless the trial is a full basis with residuals below 2^-accuracy ||S||.
     """
-    matrix, vectors, bits = trial.matrix, trial.vectors, trial.bits
+    matrix, bits, places = trial.matrix, trial.bits, trial.places
     size, one = len(matrix.rows), 1 << bits
-    if len(vectors) != size:
+    if len(trial) != size:
         raise Rejected("one vector per eigenvalue is needed")
-    places = max(0, max(bits, accuracy + 8) - trial.norm.bit_length())
-    found, rows, _ = trial.residuals(range(size), places)
 
     # In units of 2^-places: misfit >= ||x(S - mu)||. The entries of S are uncertain by
     # `radius`, which moves xS by at most size * radius * ||x||, and ||x|| <= 2 is checked below.
-    root_size, blur = _ceil_sqrt(size), 2 * size * matrix.radius << places
-    order = sorted(range(size), key=lambda i: -found[i])
-    centres, vectors = [found[i] for i in order], [vectors[i] for i in order]
-    misfits = [_ceil_div(root_size * largest([rows[i]]), one) + blur for i in order]
+    root_size, blur = ceil_sqrt(size), 2 * size * matrix.radius << places
+    order = sorted(range(size), key=lambda i: -trial.centres[i])
+    centres, bounds = [int(trial.centres[i]) for i in order], trial.residuals.row_bounds()
+    misfits = [_ceil_shift(root_size * int(bounds[i]), bits) + blur for i in order]
     if max(misfits) << accuracy > trial.norm << places:
         raise Rejected("a residual is larger than claimed")
 
@@ -109,13 +116,13 @@ def certify(trial: Trial, accuracy: int) -> Spectrum:
     middles, radii, leaks, defects = [], [], [], []
     for group in groups:
         members = slice(group.start, group.stop)
-        defect = _ceil_div(largest_row_sum(gram_defect(vectors[members], bits)), one)  # g
+        defect = _ceil_shift(_defect_bound(trial, order[members]), bits)  # g
         if 2 * defect > one:
             raise Rejected("the vectors are not close to orthonormal")
         middle = (centres[group[0]] + centres[group[-1]]) // 2
         offset = centres[group[0]] - middle
-        leak = _ceil_sqrt(dot(misfits[members], misfits[members]))
-        leak += _ceil_div(offset * (one + defect), one)  # e
+        leak = ceil_sqrt(dot(misfits[members], misfits[members]))
+        leak += _ceil_shift(offset * (one + defect), bits)  # e
         middles.append(middle)
         radii.append(_ceil_div(leak * one, one - defect))
         leaks.append(leak)
@@ -130,9 +137,9 @@ def certify(trial: Trial, accuracy: int) -> Spectrum:
             raise Rejected("two intervals overlap")
         outside = _ceil_div(leaks[k] * one, min(gaps)) if gaps else 0  # s
         error = Fraction(defects[k] + 2 * outside, one) if 2 * outside <= one else None
-        interval = Interval((middles[k] - radii[k]) * unit, (middles[k] + radii[k]) * unit)
+        interval = Interval(middles[k] - radii[k], middles[k] + radii[k], unit)
         clusters += [Cluster(group, interval, error)] * len(group)
-    return Spectrum(_SEAL, tuple(clusters), vectors, bits)
+    return Spectrum(_SEAL, tuple(clusters), trial.vectors.take(order).plain(), bits)
 
 
 def polynomial_of(symmetric: SymmetricMatrix, polynomial: Polynomial) -> Matrix | None:

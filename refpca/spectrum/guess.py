@@ -8,6 +8,7 @@ from decimal import Decimal, localcontext
 from math import isqrt, sqrt
 from operator import mul
 
+from refpca.exact.long import hastened
 from refpca.exact.product import Matrix, Packing, dot, largest_row_sum, length, product, shifted
 from refpca.exact.proved import decimal_context
 from refpca.extras import accelerator
@@ -27,14 +28,14 @@ def approximate_eigenvectors(matrix: Matrix, accuracy: int) -> tuple[Matrix, int
     numpy = accelerator("numpy") if in_floats and len(matrix) >= _NUMPY_FROM_SIZE else None
     if numpy:
         vectors = numpy.linalg.eigh(numpy.array(matrix, dtype=float))[1].T
-        return numpy.ldexp(vectors, bits).astype(numpy.int64).tolist(), bits
+        return numpy.ldexp(vectors, 48).astype(numpy.int64).tolist(), 48
     lanczos = _Lanczos(matrix, bits)
     tridiagonal = lanczos.diagonal, lanczos.beside, bits
     if in_floats:
-        weights = TridiagonalSolver(float, sqrt, 2.0**-55).eigenvectors(*tridiagonal)
+        weights = TridiagonalSolver(float, sqrt, 2.0**-55, 2).eigenvectors(*tridiagonal)
     else:
         with localcontext(decimal_context(bits * 302 // 1000 + 2)):
-            solver = TridiagonalSolver(Decimal, Decimal.sqrt, 1 / Decimal(1 << bits))
+            solver = TridiagonalSolver(Decimal, Decimal.sqrt, 1 / Decimal(1 << bits), 1)
             weights = solver.eigenvectors(*tridiagonal)
     return shifted(product(weights, lanczos.basis), -bits), bits
 
@@ -49,11 +50,12 @@ class _Lanczos:
         self.diagonal: list[int] = []
         self.beside: list[int] = []
         self._packing = Packing((2 * bits + 4) // 8 + 1, size)
+        self._number: type[int] = type(hastened(1 << 8 * bits))  # FLINT's pay sooner when packed
         self._packed_basis: list[int] = []
         self._packed_coordinates = [0] * size
         norm_bits = largest_row_sum(matrix).bit_length()
         packing = Packing((bits + length(matrix) + size.bit_length()) // 8 + 1, size)
-        packed_matrix = list(map(packing.pack, matrix))
+        packed_matrix = [self._number(packing.pack(row)) for row in matrix]
         vector, previous, beside = self._fresh(), [0] * size, 0
         for step in track(range(size), "reducing"):
             self._add(vector)
@@ -75,9 +77,9 @@ class _Lanczos:
 
     def _add(self, vector: list[int]) -> None:
         place = 8 * self._packing.slot_bytes * len(self.basis)
-        pairs = zip(self._packed_coordinates, vector, strict=True)
+        pairs = zip(self._packed_coordinates, map(self._number, vector), strict=True)
         self._packed_coordinates = [packed + (entry << place) for packed, entry in pairs]
-        self._packed_basis.append(self._packing.pack(vector))
+        self._packed_basis.append(self._number(self._packing.pack(vector)))
         self.basis.append(vector)
 
     def _normalised(self, vector: list[int]) -> tuple[list[int], int]:

@@ -5,7 +5,10 @@ from itertools import count, islice
 from math import gcd, isqrt
 
 from refpca.exact.product import Matrix, Packing, largest, product, transpose
+from refpca.extras import accelerator
 from refpca.progress import track
+
+_FLINT_FROM_SIZE = 16
 
 
 def null_vectors(matrix: Matrix, wanted: int) -> Matrix | None:
@@ -17,14 +20,22 @@ def null_vectors(matrix: Matrix, wanted: int) -> Matrix | None:
     rows = transpose(
         [[x // c for x in column] for column, c in zip(columns, contents, strict=True)]
     )
+    found = _null_basis(rows, wanted)
+    return [_unscaled(v, contents) for v in found] if len(found) == wanted else None
+
+
+def _null_basis(rows: Matrix, wanted: int) -> Matrix:
+    """Empty if the null space is seen to have fewer than `wanted` dimensions."""
+    if len(rows) >= _FLINT_FROM_SIZE and (flint := accelerator("flint")):
+        basis, nullity = flint.fmpz_mat(rows).nullspace()
+        return [list(map(int, vector)) for vector in basis.transpose().tolist()[:nullity]]
     for prime in islice(_primes(), 3):  # a prime may divide a minor by bad luck
         pivot_rows, pivot_columns, inverse = _eliminate(rows, prime)
         if len(rows) - len(pivot_rows) < wanted:
-            return None
-        found = _lift(rows, pivot_rows, pivot_columns, inverse, prime)
-        if found is not None:
-            return [_unscaled(v, contents) for v in found] if len(found) == wanted else None
-    return None
+            break
+        if (found := _lift(rows, pivot_rows, pivot_columns, inverse, prime)) is not None:
+            return found
+    return []
 
 
 def _with_contents(rows: Matrix) -> Iterator[tuple[list[int], int]]:

@@ -7,6 +7,7 @@ interval can show, is proved exactly. Eigenvalues are numbered from 0, largest f
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
+from operator import eq
 
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import Interval, floor_scaled, power_of_two, sign
@@ -65,6 +66,7 @@ class Solver:
                 accuracy = min(self.max_bits, accuracy * 5 // 4 + 32)
                 basis = guess(self.matrix, accuracy)
                 trial = Trial(self.matrix, basis.bits, basis.vectors, basis.bits)
+                trial = trial.centred(basis.bits)
 
     def _sharpen(
         self, subject: str, relative: int | None = None, leading: int | None = None
@@ -99,7 +101,7 @@ class Solver:
 
     def _is_single(self, cluster: Cluster) -> bool:
         indices = cluster.indices
-        return len(indices) == 1 or indices in self._equal or not cluster.interval.width
+        return len(indices) == 1 or indices in self._equal or eq(*cluster.interval.ends)
 
     def _prove_roots(self, clusters: Sequence[Cluster], polynomial: Polynomial | None) -> bool:
         """Try to prove that each cluster is one root of the polynomial."""

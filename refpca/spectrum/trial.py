@@ -1,51 +1,111 @@
-"""Trial vectors X together with the exact product X S. Trusted.
+"""Trial eigenpairs together with their exact residuals. Trusted.
 
-The refinement may move the vectors as it likes, but only through this class, which multiplies
-each move by S itself. So the certificate can rely on the product without forming it again.
+The refinement may move the vectors and the centres as it likes, but only through this class,
+which applies each move to the residuals itself. So the certificate can rely on them without
+forming X S again.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from copy import copy
-from operator import add
+from typing import Self
 
-from refpca.exact.product import Matrix, dot, largest_row_sum, product, shifted
+from refpca.exact.integers import Integers
+from refpca.exact.product import Matrix, largest_row_sum
+from refpca.spectrum.forms import fastest_form
 from refpca.spectrum.matrices import SymmetricMatrix
 
 
 class Trial:
-    """`vectors / 2^bits` are the rows of X, and `matrix` encloses S. Never changed once made."""
+    """Rows x = vectors[i] / 2^bits with centres mu = centres[i] / 2^places. Never changed.
+
+    With A for the integers in `matrix`, which encloses S, these always hold exactly:
+
+        residuals[i] = vectors[i] (2^places A - centres[i])
+        squares[i] = vectors[i] . vectors[i]
+    """
 
     def __init__(
         self, symmetric: SymmetricMatrix, precision: int, vectors: Matrix, bits: int
     ) -> None:
         self.matrix, self.precision = symmetric.enclose(precision), precision
         self.norm = largest_row_sum(self.matrix.rows)
-        self.vectors, self.bits = vectors, bits
-        self._images = product(vectors, self.matrix.rows)
+        form = fastest_form(len(self.matrix.rows), precision)
+        self._entries = form.of(self.matrix.rows)
+        self.vectors, self.bits = form.of(vectors), bits
+        self.centres, self.places = [0] * len(vectors), 0
+        self.residuals = self.vectors @ self._entries
+        self.squares = self.vectors.dots(self.vectors)
 
-    def moved(self, indices: Sequence[int], changes: Matrix, bits: int) -> "Trial":
-        """Add `changes / 2^bits` to the chosen rows."""
-        moved = copy(self)
-        moved.bits = max(self.bits, bits)
-        moved.vectors = list(shifted(self.vectors, moved.bits - self.bits))
-        moved._images = list(shifted(self._images, moved.bits - self.bits))
-        images = product(changes, self.matrix.rows)
-        for rows, steps in ((moved.vectors, changes), (moved._images, images)):
-            for i, step in zip(indices, shifted(steps, moved.bits - bits), strict=True):
-                rows[i] = list(map(add, rows[i], step))
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    @property
+    def norm_bits(self) -> int:
+        """The length of the matrix's norm, in the units of the centres."""
+        return self.norm.bit_length() + self.places
+
+    def _finer(self, bits: int, places: int) -> Self:
+        """A copy with at least so many bits and places."""
+        finer = copy(self)
+        finer.bits, finer.places = max(self.bits, bits), max(self.places, places)
+        more_bits, more_places = finer.bits - self.bits, finer.places - self.places
+        finer.vectors = self.vectors.shifted(more_bits)
+        finer.residuals = self.residuals.shifted(more_bits + more_places)
+        finer.centres = [centre << more_places for centre in self.centres]
+        finer.squares = [square << 2 * more_bits for square in self.squares]
+        return finer
+
+    def moved(self, changes: Integers, bits: int) -> Self:
+        """Add `changes / 2^bits` to the vectors."""
+        moved = self._finer(bits, 0)
+        lift, more = moved.bits - bits, moved.bits - self.bits
+        images = (changes @ self._entries).shifted(self.places)
+        moved.residuals += (images - changes.scaled(self.centres)).shifted(lift)
+        moved.vectors += changes.shifted(lift)
+        terms = zip(moved.squares, changes.dots(self.vectors), changes.dots(changes), strict=True)
+        moved.squares = [xx + (xd << lift + more + 1) + (dd << 2 * lift) for xx, xd, dd in terms]
         return moved
 
-    def residuals(self, indices: Iterable[int], places: int) -> tuple[list[int], Matrix, list[int]]:
-        """For each chosen row x: a centre mu and exactly x(S - mu), both times 2^places, and x.x.
+    def recentred(self, steps: Sequence[int], places: int) -> Self:
+        """Add `steps / 2^places` to the centres."""
+        moved = self._finer(0, places)
+        lift = moved.places - places
+        moved.residuals -= self.vectors.scaled(steps).shifted(lift)
+        moved.centres = [c + (step << lift) for c, step in zip(moved.centres, steps, strict=True)]
+        return moved
 
-        Here x and S stand for the integers held. The centre is close to the Rayleigh quotient.
-        """
-        centres, rows, squares = [], [], []
-        for i in indices:
-            vector, image = self.vectors[i], self._images[i]
-            square = dot(vector, vector)
-            centre = (dot(vector, image) << places) // (square or 1)
-            rows.append([(y << places) - centre * x for x, y in zip(vector, image, strict=True)])
-            centres.append(centre)
-            squares.append(square)
-        return centres, rows, squares
+    def aligned(self, bits: int) -> int:
+        """The least shift, no smaller than this, that is cheap."""
+        return bits + -bits % self.vectors.grain
+
+    def places_for(self, accuracy: int) -> int:
+        """Enough places to hold a centre to 2^-accuracy of the norm."""
+        return max(self.places, self.aligned(accuracy - self.norm.bit_length()))
+
+    def centred(self, accuracy: int) -> Self:
+        """Move each centre to its vector's Rayleigh quotient, within 2^-accuracy of the norm."""
+        more = self.places_for(accuracy) - self.places
+        pairs = zip(self.residuals.dots(self.vectors), self.squares, strict=True)
+        steps = [(top << more) // (square or 1) for top, square in pairs]
+        return self.recentred(steps, self.places + more)
+
+    def take(self, indices: Sequence[int]) -> Self:
+        """The chosen rows."""
+        if list(indices) == list(range(len(self))):
+            return self
+        taken = copy(self)
+        taken.vectors, taken.residuals = self.vectors.take(indices), self.residuals.take(indices)
+        taken.centres = [self.centres[i] for i in indices]
+        taken.squares = [self.squares[i] for i in indices]
+        return taken
+
+    def joined(self, other: Self) -> Self:
+        """These rows and then the other's."""
+        if other._entries is not self._entries:
+            raise ValueError("the trials belong to different matrices")
+        both, other = self._finer(other.bits, other.places), other._finer(self.bits, self.places)
+        both.vectors = both.vectors.stack([both.vectors, other.vectors])
+        both.residuals = both.residuals.stack([both.residuals, other.residuals])
+        both.centres += other.centres
+        both.squares += other.squares
+        return both

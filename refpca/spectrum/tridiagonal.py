@@ -17,14 +17,22 @@ Real = TypeVar("Real", float, Decimal)
 
 
 class TridiagonalSolver(Generic[Real]):
-    """For matrices of norm near 1, with rounding errors of size `roundoff`."""
+    """For matrices of norm near 1, with rounding errors of size `roundoff`.
+
+    One of the `solves` per vector is enough if the precision has bits to spare.
+    """
 
     def __init__(
-        self, number: Callable[[int], Real], root: Callable[[Real], Real], roundoff: Real
+        self,
+        number: Callable[[int], Real],
+        root: Callable[[Real], Real],
+        roundoff: Real,
+        solves: int,
     ) -> None:
         self.number: Callable[[int], Real] = number
         self.root: Callable[[Real], Real] = root
         self.roundoff: Real = roundoff
+        self.solves = solves
         self.zero: Real = number(0)
 
     def dot(self, left: list[Real], right: list[Real]) -> Real:
@@ -85,8 +93,7 @@ class TridiagonalSolver(Generic[Real]):
             vector: list[Real] = noise[k : k + len(values)]
             shifted: list[Real] = [entry - shift for entry in diagonal]
             for _ in range(3 if near else 1):
-                vector = self.solve(shifted, beside, vector)
-                if not near:
+                for _ in range(1 if near else self.solves):
                     vector = self.solve(shifted, beside, vector)
                 for other in near:
                     along = self.dot(vector, other)

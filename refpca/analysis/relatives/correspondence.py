@@ -15,7 +15,6 @@ from refpca.analysis.views import (
     OptionalField,
     VectorField,
     View,
-    as_mpf,
     numbered,
 )
 from refpca.errors import CellError, InputError
@@ -23,7 +22,7 @@ from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import Interval
 from refpca.exact.moments import check_side
 from refpca.exact.product import transpose
-from refpca.exact.proved import Bounds, Mpf
+from refpca.exact.proved import Bounds, Mpf, as_mpf
 from refpca.exact.rounding import round_exact
 from refpca.exact.table import Data, Table, column_names, row_names, whole_table
 from refpca.spectrum.eigensystem import Eigensystem

@@ -11,12 +11,12 @@ from refpca.analysis.covariance import rational_matrix, symmetric_entries
 from refpca.analysis.eigenpairs import Eigenpairs, Grid, Labels
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
 from refpca.analysis.relatives.kernels import KERNELS, CentredGaussian, Kernel, centred
-from refpca.analysis.views import GridField, Number, VectorField, View, as_mpf, numbered
+from refpca.analysis.views import GridField, Number, VectorField, View, numbered
 from refpca.errors import CellError, InputError, Undecided
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.moments import check_side
 from refpca.exact.numbers import exact
-from refpca.exact.proved import Bounds, Mpf
+from refpca.exact.proved import Bounds, Mpf, as_mpf
 from refpca.exact.table import (
     Data,
     Table,

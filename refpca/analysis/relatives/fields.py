@@ -18,14 +18,13 @@ from refpca.analysis.views import (
     OptionalField,
     VectorField,
     View,
-    as_mpf,
     numbered,
 )
 from refpca.errors import InputError
 from refpca.exact.enclosure import Enclosure, spread
 from refpca.exact.moments import Moments
 from refpca.exact.numbers import exact
-from refpca.exact.proved import Bounds, Mpf
+from refpca.exact.proved import Bounds, Mpf, as_mpf
 from refpca.exact.rounding import decade
 from refpca.exact.table import Data, Table, check_aligned, column_names, is_listing, whole_table
 

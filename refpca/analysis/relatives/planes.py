@@ -11,12 +11,12 @@ from refpca.analysis.eigenpairs import Labels, Vector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.retention import Rule
-from refpca.analysis.views import Number, NumberField, OptionalField, VectorField, View, as_mpf
+from refpca.analysis.views import Number, NumberField, OptionalField, VectorField, View
 from refpca.errors import InputError
 from refpca.exact.enclosure import spread
 from refpca.exact.interval import Interval
 from refpca.exact.moments import Moments
-from refpca.exact.proved import Bounds, Mpf, Proved
+from refpca.exact.proved import Bounds, Mpf, Proved, as_mpf
 from refpca.exact.rounding import Unsettled, decade, round_places
 from refpca.exact.table import Data
 
@@ -75,7 +75,7 @@ class Planes(Quantities):
                 for a in (-axes.radius, axes.radius)
                 for b in (-axes.radius, axes.radius)
             ]
-            slopes.append(Interval(min(ends), max(ends)))
+            slopes.append(Interval.between(min(ends), max(ends)))
         *centre, height = self.covariance.mean or ()
         intercept = sum(
             (s.times(-m) for s, m in zip(slopes, centre, strict=True)), Interval.point(height)

@@ -10,11 +10,11 @@ from refpca.analysis.certified import Certified
 from refpca.analysis.covariance import covariance_of
 from refpca.analysis.eigenpairs import Eigenpairs
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
-from refpca.analysis.views import GridField, Number, OptionalField, VectorField, View, as_mpf
+from refpca.analysis.views import GridField, Number, OptionalField, VectorField, View
 from refpca.errors import InputError
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.moments import Moments
-from refpca.exact.proved import Bounds, Mpf, Proved
+from refpca.exact.proved import Bounds, Mpf, Proved, as_mpf
 from refpca.exact.rounding import decade
 from refpca.exact.table import Table, is_listing, whole_table
 from refpca.spectrum.eigensystem import Eigensystem
