@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from math import ceil
 from operator import add, mul
 
@@ -17,6 +18,10 @@ class Enclosure:
     rows: Matrix
     radius: int = 0
     unit: Fraction = Fraction(1)
+
+    @cached_property
+    def length(self) -> int:
+        return length(self.rows)
 
     @property
     def T(self) -> "Enclosure":
@@ -59,7 +64,7 @@ class Enclosure:
 
     def trimmed(self, bits: int) -> "Enclosure":
         """Drop low bits until the largest entry has at most `bits`."""
-        excess = length(self.rows) - bits
+        excess = self.length - bits
         return self.in_units(self.unit * (1 << excess)) if excess > 0 else self
 
     def scale_columns(self, factors: Sequence[Interval], bits: int) -> "Enclosure":

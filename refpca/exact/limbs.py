@@ -10,10 +10,12 @@ order it was formed, and with or without fused multiplication.
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, Self
 
 import numpy
+from numpy.lib.stride_tricks import sliding_window_view
 
 from refpca.exact.integers import Integers, check_shapes
 from refpca.exact.product import Matrix, length, shifted
@@ -21,6 +23,7 @@ from refpca.exact.product import Matrix, length, shifted
 Planes = Any
 _DIGIT = 16
 _BASE, _EXACT = 1 << _DIGIT, 1 << 53
+_RUN = 24
 
 
 def _length(plane: Planes) -> int:
@@ -28,7 +31,7 @@ def _length(plane: Planes) -> int:
 
 
 def _carried(planes: Planes) -> Planes:
-    """The same value as digits, in the fewest planes. The entries may reach 2^62."""
+    """The same value as digits, in the fewest planes. No carry may overflow 64 bits."""
     planes = planes.astype(numpy.int64)
     below = planes[0]
     for plane in planes[1:]:
@@ -82,9 +85,9 @@ class Limbs(Integers):
 
     @classmethod
     def of(cls, rows: Matrix) -> Self:
-        count = (bits := length(rows)) // _DIGIT + 1
-        if bits <= 62:
+        with suppress(OverflowError):
             return cls(_carried(numpy.array([rows], numpy.int64)))
+        count = length(rows) // _DIGIT + 1
         text = [x.to_bytes(2 * count, "little", signed=True) for row in rows for x in row]
         digits = numpy.frombuffer(b"".join(text), "<u2")
         digits = digits.reshape(len(rows), len(rows[0]), count).transpose(2, 0, 1)
@@ -197,12 +200,19 @@ class Limbs(Integers):
         check_shapes(len(self), len(factors))
         column = self.of([list(factors)])
         a, b = self._digits, column._digits[:, 0].T
-        # For each row, a band matrix of the factor's digits does the long multiplication.
-        bands = numpy.zeros((len(b), len(a) + b.shape[1] - 1, len(a)))
-        for place in range(len(a)):
-            bands[:, place : place + b.shape[1], place] = b
-        total = numpy.empty((bands.shape[1], *a.shape[1:]))
-        numpy.matmul(bands, a.transpose(1, 0, 2), out=total.transpose(1, 0, 2))
+        count, reach = len(a) + b.shape[1] - 1, len(a) - 1
+        # bands[i, k, j] is digit k - j of factor i: its share of plane j that lands in plane k.
+        padded = numpy.zeros((len(b), count + reach))
+        padded[:, reach:count] = b
+        bands = sliding_window_view(padded, len(a), axis=1)[:, :, ::-1]
+        total = numpy.empty((count, *self.shape))
+        for start in range(0, count, _RUN):
+            made, used = (
+                slice(start, start + _RUN),
+                slice(max(0, start - b.shape[1] + 1), start + _RUN),
+            )
+            band, planes = bands[:, made, used].copy(), a[used].transpose(1, 0, 2)
+            numpy.matmul(band, planes, out=total[made].transpose(1, 0, 2))
         return self._product(column, total, 1)
 
     def dots(self, other: Self) -> list[int]:

@@ -24,7 +24,6 @@ _DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eEdD]([+-]?[0-9
 _FRACTION = re.compile(r"([+-]?[0-9]+) ?/ ?([0-9]+)")
 _HEXADECIMAL = re.compile(r"([+-]?)0x(?=\.?[0-9a-f])([0-9a-f]*)(?:\.([0-9a-f]*))?p([+-]?[0-9]+)")
 _DECIMAL_COLUMN = re.compile(r"(?:-?[0-9]{1,200}+(?:\.[0-9]{1,200}+)?+(?:e[+-]?[0-9]{1,3})?\n)*+")
-_as_ratio = methodcaller("as_integer_ratio")
 _NOT_FINITE = frozenset({"inf", "infinity"})
 
 # Significand bits, exponent of the smallest normal number, exponent of the overflow threshold.
@@ -161,17 +160,17 @@ def integer_column(cells: Sequence[Any], dtype: str | None = None) -> tuple[list
         if kinds == {float} and dtype != "float32" and all(map(isfinite, cells)):
             ratios = list(map(float.as_integer_ratio, cells))
         elif kinds <= {Fraction, int} and dtype is None:
-            # A Fraction made from NumPy integers keeps them, and they would overflow.
-            ratios = [(int(top), int(bottom)) for top, bottom in map(_as_ratio, cells)]
+            ratios = [cell.as_integer_ratio() for cell in cells]
         else:
             for pair in zip(decimals[0], repeat(decimals[1])) if decimals else map(ratio, cells):
                 ratios.append(_stored(*pair, dtype) if dtype else pair)
     except InputError as error:
         raise CellError(str(error), len(ratios)) from None
-    bottoms = {bottom for _, bottom in ratios}
+    # A Fraction made from NumPy integers keeps them, and they would overflow.
+    bottoms = set(map(int, {bottom for _, bottom in ratios}))
     denominator = lcm(*bottoms)
     factors = {bottom: denominator // bottom for bottom in bottoms}
-    return [top * factors[bottom] for top, bottom in ratios], denominator
+    return [int(top) * factors[bottom] for top, bottom in ratios], denominator
 
 
 def _decimal_column(cells: Sequence[str]) -> tuple[list[int], int] | None:

@@ -7,9 +7,11 @@ adding 2^(s-1) to each slot leaves digits in [0, 2^s), and digits in a base are 
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain, repeat
 from operator import mul, sub
 from struct import Struct
+from struct import error as StructError
 
 from refpca.extras import accelerator
 from refpca.progress import track
@@ -19,7 +21,7 @@ Rows = Sequence[Sequence[int]]
 
 # Crossovers, from timings. They choose among exact methods, so they cannot change a result.
 _PACK_FROM_SIDE = 10
-_PACK_UP_TO_BITS = 330
+PACK_UP_TO_BITS = 330
 _FLINT_FROM_SIDE = 12
 _FLINT_FROM_WORK = 1 << 21
 
@@ -43,7 +45,7 @@ def product(left: Rows, right: Rows) -> Matrix:
         if flint:
             result = flint.fmpz_mat(_lists(left)) * flint.fmpz_mat(_lists(right))
             return _cut(list(map(int, result.entries())), width)
-    if min(left_bits, right_bits) > _PACK_UP_TO_BITS:
+    if min(left_bits, right_bits) > PACK_UP_TO_BITS:
         return _by_dot_products(left, right)
     slot_bytes = (left_bits + right_bits + inner.bit_length()) // 8 + 1
     if (left_bits - 1) // 30 > (right_bits - 1) // 30:  # packing pays most on the longer entries
@@ -68,17 +70,25 @@ class Packing:
     def __init__(self, slot_bytes: int, width: int) -> None:
         self.slot_bytes = slot_bytes
         self._slots = Struct(f"{slot_bytes}s" * width)
+        self._words = Struct("<" + f"q{max(0, slot_bytes - 8)}x" * width)
+        self._signs = int.from_bytes((1 << 63).to_bytes(max(8, slot_bytes)) * width)
         self._half = 1 << (8 * slot_bytes - 1)
         self._bias = int.from_bytes(self._half.to_bytes(slot_bytes) * width)
 
     def pack(self, row: Sequence[int]) -> int:
         size, half = self.slot_bytes, self._half
+        if size >= 8:
+            with suppress(StructError):  # an entry is longer than a word
+                # A negative word is written as itself plus 2^64, which is twice its sign bit.
+                words = int.from_bytes(self._words.pack(*row), "little")
+                return words - 2 * (words & self._signs)
         slots = [(entry + half).to_bytes(size) for entry in reversed(row)]
         return int.from_bytes(b"".join(slots)) - self._bias
 
-    def unpack(self, packed: int) -> list[int]:
+    def unpack(self, packed: int, count: int | None = None) -> list[int]:
+        """The entries, or the first `count` of them."""
         slots = self._slots.unpack((int(packed) + self._bias).to_bytes(self._slots.size))
-        return list(map(sub, map(int.from_bytes, reversed(slots)), repeat(self._half)))
+        return list(map(sub, map(int.from_bytes, slots[::-1][:count]), repeat(self._half)))
 
 
 def _tracked(rows: Rows) -> Iterable[Sequence[int]]:

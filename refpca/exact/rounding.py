@@ -14,7 +14,6 @@ from refpca.errors import Undecided
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import Interval
 from refpca.exact.long import hastened
-from refpca.exact.product import length
 from refpca.exact.proved import Proved, ProvedRow, power_of_ten
 
 Answer = TypeVar("Answer")
@@ -139,7 +138,7 @@ def round_rows(matrix: Enclosure, places: Sequence[int]) -> tuple[ProvedRow, ...
     """`round_places` on every entry, with places[i] for row i."""
     # Entries clearly away from a midpoint are rounded in fixed point, with `shift` bits
     # after the point. `doubt` covers the radius, the truncated factor and the midpoint zone.
-    radius, unit, size_bits = matrix.radius, matrix.unit, length(matrix.rows)
+    radius, unit, size_bits = matrix.radius, matrix.unit, matrix.length
     shift = size_bits + MIDPOINT_BITS
     half, mask = hastened(1 << (shift - 1)), hastened((1 << shift) - 1)
     multipliers = {

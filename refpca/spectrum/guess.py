@@ -9,7 +9,16 @@ from math import isqrt, sqrt
 from operator import mul
 
 from refpca.exact.long import hastened
-from refpca.exact.product import Matrix, Packing, dot, largest_row_sum, length, product, shifted
+from refpca.exact.product import (
+    PACK_UP_TO_BITS,
+    Matrix,
+    Packing,
+    dot,
+    largest_row_sum,
+    length,
+    product,
+    shifted,
+)
 from refpca.exact.proved import decimal_context
 from refpca.extras import accelerator
 from refpca.progress import track
@@ -53,15 +62,15 @@ class _Lanczos:
         self._number: type[int] = type(hastened(1 << 8 * bits))  # FLINT's pay sooner when packed
         self._packed_basis: list[int] = []
         self._packed_coordinates = [0] * size
+        self._packs = self._number is not int or bits <= PACK_UP_TO_BITS
         norm_bits = largest_row_sum(matrix).bit_length()
         packing = Packing((bits + length(matrix) + size.bit_length()) // 8 + 1, size)
         packed_matrix = [self._number(packing.pack(row)) for row in matrix]
         vector, previous, beside = self._fresh(), [0] * size, 0
         for step in track(range(size), "reducing"):
             self._add(vector)
-            image = shifted(
-                [packing.unpack(sum(map(mul, vector, packed_matrix)))], bits - norm_bits
-            )[0]
+            image = self._dots(vector, matrix, packing, packed_matrix)
+            (image,) = shifted([image], bits - norm_bits)
             middle = dot(image, vector) >> 2 * bits
             self.diagonal.append(middle)
             if step == size - 1:
@@ -75,10 +84,19 @@ class _Lanczos:
                 vector, beside = self._fresh(), 0
             self.beside.append(beside)
 
+    def _dots(
+        self, vector: list[int], rows: Matrix, packing: Packing, columns: list[int]
+    ) -> list[int]:
+        """The inner product with each of the rows, whose columns are also given packed."""
+        if self._packs:
+            return packing.unpack(sum(map(mul, vector, columns)), len(rows))
+        return [dot(vector, row) for row in rows]
+
     def _add(self, vector: list[int]) -> None:
-        place = 8 * self._packing.slot_bytes * len(self.basis)
-        pairs = zip(self._packed_coordinates, map(self._number, vector), strict=True)
-        self._packed_coordinates = [packed + (entry << place) for packed, entry in pairs]
+        if self._packs:
+            place = 8 * self._packing.slot_bytes * len(self.basis)
+            pairs = zip(self._packed_coordinates, map(self._number, vector), strict=True)
+            self._packed_coordinates = [packed + (entry << place) for packed, entry in pairs]
         self._packed_basis.append(self._number(self._packing.pack(vector)))
         self.basis.append(vector)
 
@@ -91,9 +109,8 @@ class _Lanczos:
     def _orthogonalised(self, vector: list[int]) -> tuple[list[int], int]:
         """The unit vector along the part outside the basis, and that part's length."""
         bits, left = self.bits, 1 << self.bits
-        short = Packing(self._packing.slot_bytes, len(self.basis))
         while left:
-            overlaps = short.unpack(sum(map(mul, vector, self._packed_coordinates)))
+            overlaps = self._dots(vector, self.basis, self._packing, self._packed_coordinates)
             overlaps = shifted([overlaps], -bits)[0]
             inside = self._packing.unpack(sum(map(mul, overlaps, self._packed_basis)))
             vector = [x - (y >> bits) for x, y in zip(vector, inside, strict=True)]

@@ -132,7 +132,11 @@ class _Refiner:
 
     def most_gain(self, depth: int) -> int:
         """Products cost the square of the gain, so several short steps beat one doubling."""
-        if has_floats(self.trial.vectors) and depth <= _FLOAT_DEPTH:
+        if (
+            has_floats(self.trial.vectors)
+            and depth <= _FLOAT_DEPTH
+            and self.wanted <= 16 * self.size + 256
+        ):
             return _FLOAT_GAIN
         usual = max(_USUAL_GAIN, self.wanted // isqrt(self.size), depth // 2)
         remaining = self.wanted - self.accuracy
