@@ -6,6 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from refpca.cli.main import main
+from refpca.exact.integers import FlintLists, Lists
+from refpca.exact.limbs import Limbs
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile(
@@ -44,6 +46,13 @@ def write(tmp_path):
         return path
 
     return make
+
+
+@pytest.fixture(params=[Lists, FlintLists, Limbs])
+def form(request, monkeypatch):
+    """Refine in each form of matrix, even at sizes where it would not be chosen."""
+    monkeypatch.setattr("refpca.spectrum.trial.fastest_form", lambda *_: request.param)
+    return request.param
 
 
 @pytest.fixture(params=["plain", "fast"])

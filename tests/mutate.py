@@ -16,12 +16,18 @@ from copy import deepcopy
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-NUMERIC = ["tests/test_trusted.py"]
+NUMERIC, FORMS = ["tests/test_trusted.py"], ["tests/test_integers.py"]
 TRUSTED = {
     "exact/product.py": NUMERIC,
+    "exact/integers.py": FORMS,
+    "exact/limbs.py": FORMS,
+    "exact/long.py": FORMS,
+    "exact/interval.py": NUMERIC,
     "exact/enclosure.py": NUMERIC,
     "exact/rounding.py": NUMERIC,
+    "spectrum/trial.py": FORMS,
     "spectrum/certify.py": NUMERIC,
+    "spectrum/canonical.py": NUMERIC,
     "symbolic/kernel.py": ["tests/test_kernel.py"],
     "checking/grading.py": ["tests/test_grading.py"],
 }
@@ -29,6 +35,8 @@ SWAPS = {
     ast.Add: ast.Sub,
     ast.Sub: ast.Add,
     ast.Mult: ast.Add,
+    ast.LShift: ast.RShift,
+    ast.RShift: ast.LShift,
     ast.And: ast.Or,
     ast.Or: ast.And,
     ast.Lt: ast.GtE,

@@ -10,12 +10,17 @@ from collections import Counter
 from oracle import computed, expected, seeded_case
 
 import refpca
+from refpca.exact.integers import FlintLists, Lists
+from refpca.exact.limbs import Limbs
+from refpca.spectrum import trial
 
 
 def main(count=20_000, first=0):
     outcomes, slowest = Counter(), 0.0
     for seed in range(first, first + count):
         rows, digits, options = seeded_case(seed)
+        # Tables this small would always be held as lists.
+        trial.fastest_form = lambda *_, form=(Lists, FlintLists, Limbs)[seed % 3]: form
         start = time.perf_counter()
         try:
             answer = computed(rows, digits, **options)

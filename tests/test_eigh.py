@@ -4,6 +4,7 @@ from fractions import Fraction as F
 import pytest
 import sympy
 from mpmath import mp
+from mpmath.libmp import to_rational
 from tables import orthogonal, random_rows, times, with_spectrum
 
 import refpca
@@ -36,7 +37,29 @@ def rounded(value, digits):
 
 @pytest.mark.parametrize("name", SPECTRA)
 def test_known_spectra(name, back_end):
-    values = SPECTRA[name]
+    check_spectrum(SPECTRA[name])
+
+
+@pytest.mark.parametrize("name", SPECTRA)
+def test_known_spectra_in_every_form(name, form):
+    check_spectrum(SPECTRA[name])
+
+
+@pytest.mark.parametrize("digits", [1, 15, 50, 700])
+def test_each_mpf_holds_its_digits_and_64_bits_more(digits, back_end):
+    result = refpca.eigh(with_spectrum([TEN**30, 7, F(5, 8), F(1, 3), -(TEN**-40), 0]), digits)
+    tiny = refpca.eigh([[1, TEN**-12], [TEN**-12, 2]], digits)
+    for held, printed in [
+        *zip(result.eigenvalues, result.decimals.eigenvalues, strict=True),
+        *zip(sum(result.eigenvectors, ()), sum(result.decimals.eigenvectors, ()), strict=True),
+        *zip(sum(tiny.eigenvectors, ()), sum(tiny.decimals.eigenvectors, ()), strict=True),
+    ]:
+        value, true = F(*map(int, to_rational(held._mpf_))), F(printed)
+        is_binary = true.denominator.bit_count() == 1
+        assert abs(value - true) <= (0 if is_binary else abs(true) / 10**digits / 2**64)
+
+
+def check_spectrum(values):
     result = refpca.eigh(with_spectrum(values), digits=50)
     assert result.decimals.eigenvalues == tuple(rounded(value, 50) for value in values)
     assert result.multiplicities == tuple(map(values.count, values))

@@ -7,13 +7,10 @@ import numpy
 import pytest
 from tables import times
 
-from refpca.exact.integers import FlintLists, Lists
 from refpca.exact.limbs import Limbs
 from refpca.exact.long import ceil_sqrt, floor_sqrt
 from refpca.spectrum.matrices import Pencil
 from refpca.spectrum.trial import Trial
-
-forms = pytest.mark.parametrize("form", [Lists, FlintLists, Limbs])
 
 
 def drawn(pick, height, width):
@@ -68,7 +65,6 @@ def operated(pick, held, rows):
     return held, rows
 
 
-@forms
 def test_chains_of_operations_equal_their_definitions(form):
     pick = random.Random(0)
     for _ in range(400):
@@ -85,7 +81,6 @@ def test_chains_of_operations_equal_their_definitions(form):
         )
 
 
-@forms
 def test_mismatched_shapes_are_refused(form):
     square, row, column = form.of([[1, 2], [3, 4]]), form.of([[1, 2]]), form.of([[1], [2]])
     for operation in (
@@ -128,9 +123,7 @@ def test_integer_square_roots(root, back_end):
     assert list(map(ceil_sqrt, squares[1:])) == [root, root + 1]
 
 
-@forms
-def test_a_trial_keeps_exact_residuals_through_any_moves(form, monkeypatch):
-    monkeypatch.setattr("refpca.spectrum.trial.fastest_form", lambda *_: form)
+def test_a_trial_keeps_exact_residuals_through_any_moves(form):
     pick, core = random.Random(1), [[9, -2, 4], [-2, 70000, 1], [4, 1, -5]]
     for _ in range(40):
         trial = Trial(Pencil(core, [Fraction(1)] * 3), 99, drawn(pick, 3, 3), 20)

@@ -27,7 +27,7 @@ import refpca
 
 
 @pytest.mark.parametrize("batch", range(6))
-def test_agrees_with_the_oracle(batch):
+def test_agrees_with_the_oracle(batch, form):
     for seed in range(60 * batch, 60 * batch + 60):
         rows, digits, options = seeded_case(seed)
         assert computed(rows, digits, **options) == expected(rows, digits, **options), seed
@@ -226,19 +226,19 @@ def test_factor_pattern_and_loadings():
         (lambda: refpca.pca(CROSS, weights=[0] * 4, ddof=-1), "every weight is 0"),
         (lambda: refpca.pca([[1, 2], [3, float("nan")]]), "row 1, column 1.*missing"),
         (lambda: refpca.pca([[1, float("inf")], [3, 1.0]]), "row 0, column 1.*infinite"),
-        (lambda: refpca.pca([[1, 2], [3]]), "row 1.*1 values"),
+        (lambda: refpca.pca([[1, 2], [3]]), "row 1.*length 1"),
         (lambda: refpca.pca([1, 2, 3]), "not a sequence"),
         (lambda: refpca.pca(["12", "34"]), "not a sequence"),
         (lambda: refpca.pca("table.csv"), "refpca fit"),
         (lambda: refpca.pca([]), "no rows"),
         (lambda: refpca.pca([["1e999999999"], [1]]), "exponent"),
         (lambda: refpca.pca(CROSS, digits=10**9), "digits must"),
-        (lambda: refpca.pca(CROSS, keep=3), "more than the 2"),
+        (lambda: refpca.pca(CROSS, keep=3), "lower it to 2"),
         (lambda: refpca.pca(CROSS, keep=0.9), '"90%"'),
         (lambda: refpca.pca(CROSS, keep="101%"), "at most 100%"),
         (lambda: refpca.pca(CROSS, scale=[1, 0]), "x2 is not positive"),
         (lambda: refpca.pca([[1, 1], [2, 2]]).transform(CROSS, whiten=True), "component 2"),
-        (lambda: refpca.pca(CROSS).transform([[1, 2, 3]]), "3 values"),
+        (lambda: refpca.pca(CROSS).transform([[1, 2, 3]]), "length 3"),
         (lambda: refpca.pca_from_covariance([[1, 2], [2, 1]], keep="90%"), "negative eigenvalue"),
     ],
 )
@@ -255,6 +255,15 @@ def test_results_are_frozen_and_pickle():
     copy = pickle.loads(pickle.dumps(fit))
     assert copy == fit
     assert copy.transform([[10**40] * 6]) == fit.transform([[10**40] * 6])
+
+
+@pytest.mark.parametrize(("shape", "digits"), [((40, 20), 30), ((9, 3), 900), ((3, 5), 900)])
+def test_a_pickle_needs_no_extra_to_open(shape, digits):
+    rows = random_rows(*shape)
+    fit = refpca.pca(rows, digits, scale=True)
+    assert fit.to_json() and fit.factor_pattern and fit.transform(rows, whiten=fit.rank == 20)
+    stored = pickle.dumps(fit)
+    assert b"flint" not in stored and b"numpy" not in stored
 
 
 def test_ambient_state_is_neither_read_nor_changed():

@@ -4,6 +4,7 @@ import itertools
 import random
 from decimal import Context
 from fractions import Fraction as F
+from math import ceil, floor
 from types import SimpleNamespace
 
 import numpy
@@ -11,14 +12,14 @@ import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
-from tables import orthogonal, times, with_spectrum
+from tables import orthogonal, random_rows, times, with_spectrum
 
 from refpca.analysis.covariance import rational_matrix, symmetric_entries
 from refpca.errors import Undecided
 from refpca.exact import rounding
 from refpca.exact.enclosure import Enclosure
+from refpca.exact.forms import gram, product
 from refpca.exact.interval import Interval
-from refpca.exact.product import product
 from refpca.spectrum import canonical
 from refpca.spectrum.certify import (
     Rejected,
@@ -43,6 +44,7 @@ def test_product_equals_the_definition(shape, bits, back_end):
         left = [[draw(bits[0]) * (-1) ** i for _ in range(k)] for i in range(n)]
         right = [[draw(bits[1]) for _ in range(m)] for _ in range(k)]
         assert product(left, right) == times(left, right)
+        assert gram(left) == times(left, list(zip(*left, strict=True)))
 
 
 @pytest.mark.parametrize("bits", range(1, 18))
@@ -51,6 +53,11 @@ def test_packing_survives_the_extreme_entries(bits, monkeypatch):
     top = 2**bits - 1
     left, right = [[top] * 15, [-top] * 15] * 5, [[255, -255] * 5] * 15
     assert product(left, right) == times(left, right)
+
+
+def test_a_tall_product_is_made_in_slabs():
+    left, right = random_rows(9000, 12), random_rows(12, 12, size=2**70)
+    assert product(left, right) == (numpy.array(left, object) @ numpy.array(right, object)).tolist()
 
 
 def test_product_rejects_mismatched_shapes():
@@ -272,6 +279,29 @@ def test_enclosure_arithmetic_contains_the_truth(a, b, unit, width):
             assert contains(
                 a - b, [[u - v for u, v in zip(*r, strict=True)] for r in zip(x, y, strict=True)]
             )
+
+
+ends = st.fractions(-50, 50, max_denominator=30)
+intervals = st.builds(lambda a, b: Interval.between(min(a, b), max(a, b)), ends, ends)
+
+
+@given(intervals, intervals, ends, st.integers(-8, 40))
+def test_interval_arithmetic_is_exact_or_rounds_outwards(a, b, value, bits):
+    assert ((a + b).low, (a + b).high) == (a.low + b.low, a.high + b.high)
+    assert [a.times(value).low, a.times(value).high] == sorted([a.low * value, a.high * value])
+    assert (Interval.point(value).low, Interval.point(value).high) == (value, value)
+    assert a.outer(bits) == (floor(a.low * F(2) ** bits), ceil(a.high * F(2) ** bits))
+    assert a.is_narrow(abs(bits)) == (a.width * 2 ** abs(bits) <= min(abs(a.low), abs(a.high)))
+    for t in (value, a.low, a.high):
+        sides = {(end > t) - (end < t) for end in (a.low, a.high)}
+        assert a.compare(t) == (sides.pop() if len(sides) == 1 else None)
+    if a.low <= 0 <= a.high:
+        with pytest.raises(ZeroDivisionError):
+            a.reciprocal()
+    else:
+        inverse, width = a.reciprocal(), 1 / a.low - 1 / a.high
+        assert inverse.low <= 1 / a.high <= 1 / a.low <= inverse.high
+        assert inverse.width <= width * F(5, 4)
 
 
 @given(st.fractions(0, 10**9), st.integers(1, 80))

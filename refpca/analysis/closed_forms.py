@@ -19,7 +19,7 @@ from refpca.exact.interval import Interval
 from refpca.exact.product import largest
 from refpca.exact.rounding import Unsettled
 from refpca.files.document import Block, Formula, Heading, Paragraph
-from refpca.spectrum.canonical import longest
+from refpca.spectrum.canonical import longest, square_radius
 from refpca.spectrum.matrices import Gram, SymmetricMatrix
 
 Expression = Any
@@ -199,8 +199,7 @@ def _next_axis(
 ) -> tuple[list[Any], list[list[Any]], list[int]]:
     """Component k's squared entries, the projector without it, and the entries' signs."""
     vector, radius = axes.rows[k], axes.radius
-    top = largest([vector])
-    pivot = longest([entry * entry for entry in vector], radius * (2 * top + radius))
+    pivot = longest([entry * entry for entry in vector], square_radius(vector, radius))
     scale = projector[pivot][pivot].invert(factor)
     outer = [[(row[pivot] * y * scale).rem(factor) for y in projector[pivot]] for row in projector]
     squares = [outer[i][i] for i in range(len(outer))]

@@ -7,8 +7,9 @@ from functools import cached_property
 from math import ceil
 from operator import add, mul
 
+from refpca.exact.forms import product
 from refpca.exact.interval import Interval, magnitude, power_of_two
-from refpca.exact.product import Matrix, largest_row_sum, length, product, shifted, transpose
+from refpca.exact.product import Matrix, largest_row_sum, length, shifted, transpose
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Enclosure:
     @cached_property
     def length(self) -> int:
         return length(self.rows)
+
+    @cached_property
+    def largest_column_sum(self) -> int:
+        return largest_row_sum(zip(*self.rows, strict=True))
 
     @property
     def T(self) -> "Enclosure":
@@ -49,7 +54,7 @@ class Enclosure:
         if other.radius:
             radius += largest_row_sum(self.rows) * other.radius
         if self.radius:
-            radius += largest_row_sum(transpose(other.rows)) * self.radius
+            radius += other.largest_column_sum * self.radius
         return Enclosure(product(self.rows, other.rows), radius, self.unit * other.unit)
 
     def in_units(self, unit: Fraction) -> "Enclosure":

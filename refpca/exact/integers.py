@@ -10,7 +10,7 @@ from itertools import repeat
 from operator import add, mul, sub
 from typing import Self
 
-from refpca.exact.product import Matrix, dot, length, product, shifted, transpose
+from refpca.exact.product import Matrix, dot, length, plain_product, shifted, transpose
 
 
 def check_shapes(one: object, other: object) -> None:
@@ -132,7 +132,8 @@ class Lists(Integers):
         return self._paired(other, sub)
 
     def __matmul__(self, other: Self) -> Self:
-        return type(self)(product(self.rows, other.rows))
+        check_shapes(self.shape[1], len(other))
+        return type(self)(plain_product(self.rows, other.rows))
 
     def shifted(self, bits: int) -> Self:
         return type(self)(shifted(self.rows, bits)) if bits else self

@@ -10,8 +10,9 @@ from operator import add, mul
 from typing import Any
 
 from refpca.errors import CellError, InputError
+from refpca.exact.forms import gram, product
 from refpca.exact.numbers import integer_column
-from refpca.exact.product import Matrix, dot, product, transpose
+from refpca.exact.product import Matrix, dot, transpose
 from refpca.exact.table import (
     Data,
     Table,
@@ -51,10 +52,11 @@ class Sums:
     def of(cls, table: Table, weights: Table) -> "Sums":
         check_side(table.width)
         (masses,), (bottom,) = weights.columns, weights.denominators
-        weighted = table.columns
-        if set(masses) != {1}:
-            weighted = [list(map(mul, column, masses)) for column in weighted]
-        second = product(weighted, transpose(table.columns))
+        if set(masses) == {1}:
+            weighted, second = table.columns, gram(table.columns)
+        else:
+            weighted = [list(map(mul, column, masses)) for column in table.columns]
+            second = product(weighted, transpose(table.columns))
         return cls(sum(masses), list(map(sum, weighted)), second, table.denominators, bottom)
 
     def _over(self, denominators: list[int], weight_denominator: int) -> "Sums":
@@ -134,10 +136,8 @@ class Moments:
             )
         else:
             held = _sums(a) + _sums(b)
-        count, weighted = (
-            self.n_observations + other.n_observations,
-            self.weighted or other.weighted,
-        )
+        count = self.n_observations + other.n_observations
+        weighted = self.weighted or other.weighted
         return Moments(held, count, weighted, self.variables, self.dropped + other.dropped)
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""The exact product of two integer matrices: the one hot loop, and trusted code.
+"""Integer matrices as lists of rows, and their exact product. Trusted.
 
 Packing is sound because it is ordinary integer arithmetic. A row (b_0, b_1, ...) becomes
 the integer sum of b_j 2^(sj). That map is linear, so a combination of packed rows is the
@@ -13,7 +13,6 @@ from operator import mul, sub
 from struct import Struct
 from struct import error as StructError
 
-from refpca.extras import accelerator
 from refpca.progress import track
 
 Matrix = list[list[int]]
@@ -22,32 +21,16 @@ Rows = Sequence[Sequence[int]]
 # Crossovers, from timings. They choose among exact methods, so they cannot change a result.
 _PACK_FROM_SIDE = 10
 PACK_UP_TO_BITS = 330
-_FLINT_FROM_SIDE = 12
-_FLINT_FROM_WORK = 1 << 21
 
 
-def product(left: Rows, right: Rows) -> Matrix:
-    """Multiply exactly. `right` needs at least one row.
-
-    >>> product([[1, 2], [3, -4]], [[5], [6]])
-    [[17], [-9]]
-    """
-    inner, width = len(right), len(right[0])
-    if any(len(row) != inner for row in left) or any(len(row) != width for row in right):
-        raise ValueError("the shapes of the factors do not match")
-    side = min(len(left), width)
-    if side < _PACK_FROM_SIDE:
+def plain_product(left: Rows, right: Rows) -> Matrix:
+    """Multiply matrices whose shapes match, with the standard library alone."""
+    if min(len(left), len(right[0])) < _PACK_FROM_SIDE:
         return _by_dot_products(left, right)
     left_bits, right_bits = length(left), length(right)
-    work = len(left) * inner * width * (left_bits + right_bits)
-    if min(side, inner) >= _FLINT_FROM_SIDE and work >= _FLINT_FROM_WORK:
-        flint = accelerator("flint")
-        if flint:
-            result = flint.fmpz_mat(_lists(left)) * flint.fmpz_mat(_lists(right))
-            return _cut(list(map(int, result.entries())), width)
     if min(left_bits, right_bits) > PACK_UP_TO_BITS:
         return _by_dot_products(left, right)
-    slot_bytes = (left_bits + right_bits + inner.bit_length()) // 8 + 1
+    slot_bytes = (left_bits + right_bits + len(right).bit_length()) // 8 + 1
     if (left_bits - 1) // 30 > (right_bits - 1) // 30:  # packing pays most on the longer entries
         return transpose(_by_packing(transpose(right), transpose(left), slot_bytes))
     return _by_packing(left, right, slot_bytes)
@@ -95,14 +78,6 @@ def _tracked(rows: Rows) -> Iterable[Sequence[int]]:
     return rows if len(rows) < 32 else track(rows, "multiplying")
 
 
-def _lists(rows: Rows) -> Matrix:
-    return [row if isinstance(row, list) else list(row) for row in rows]
-
-
-def _cut(entries: list[int], width: int) -> Matrix:
-    return [entries[at : at + width] for at in range(0, len(entries), width)]
-
-
 def transpose(rows: Rows) -> Matrix:
     return list(map(list, zip(*rows, strict=True)))
 
@@ -122,7 +97,7 @@ def length(rows: Rows) -> int:
     return max(map(int.bit_length, chain.from_iterable(rows)), default=0)
 
 
-def largest_row_sum(rows: Rows) -> int:
+def largest_row_sum(rows: Iterable[Sequence[int]]) -> int:
     """The largest sum of absolute values in a row."""
     return max((sum(map(abs, row)) for row in rows), default=0)
 

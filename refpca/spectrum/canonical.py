@@ -37,7 +37,8 @@ def longest(squares: Sequence[int], radius: int) -> int:
     return candidates[0]
 
 
-def _square_radius(vector: Sequence[int], radius: int) -> int:
+def square_radius(vector: Sequence[int], radius: int) -> int:
+    """How far the square of any entry may be off, if the entries are known to ±radius."""
     return radius * (2 * largest([vector]) + radius)
 
 
@@ -47,7 +48,7 @@ def oriented(vector: list[int], radius: int) -> list[int]:
     # An entry that is surely a relative 2^-32 below the largest cannot be chosen.
     least = top - (top >> 32) - 2 * radius - 1
     rivals = [x for x in vector if abs(x) >= least]
-    entry = rivals[longest([x * x for x in rivals], _square_radius(rivals, radius))]
+    entry = rivals[longest([x * x for x in rivals], square_radius(rivals, radius))]
     if abs(entry) <= radius:
         raise Unsettled
     return vector if entry > 0 else [-x for x in vector]
@@ -73,10 +74,11 @@ class Projector:
         size = len(self.basis.rows[0])
         return Enclosure([[int(i == j) for j in range(size)] for i in indices]) - inside
 
+    @cached_property
     def squared_lengths(self) -> tuple[list[int], int]:
         """The diagonal, in units of 2^(-2 bits), and its radius."""
         squares = [dot(row, row) for row in self._coordinates.rows]
-        radius = sum(_square_radius(row, self.basis.radius) for row in self.basis.rows)
+        radius = sum(square_radius(row, self.basis.radius) for row in self.basis.rows)
         one = 1 << 2 * self.bits
         return [one - square for square in squares] if self.complement else squares, radius
 
@@ -94,19 +96,19 @@ def canonical_basis(projector: Projector, count: int) -> Enclosure:
     if distance > Fraction(1, 4):
         raise Unsettled
     radius = nearly.radius + ceil(distance / unit)
-    squares, doubt = projector.squared_lengths()
+    squares, doubt = projector.squared_lengths
     for pivot, vector in zip(pivots, nearly.rows, strict=True):
         if longest(squares, doubt) != pivot:
             raise Unsettled
         squares = [square - x * x for square, x in zip(squares, vector, strict=True)]
-        doubt += _square_radius(vector, radius)
+        doubt += square_radius(vector, radius)
     return Enclosure(nearly.rows, radius, unit)
 
 
 def _propose(projector: Projector, count: int) -> tuple[list[int], Matrix]:
     """Follow the rule in fixed point, untrusted; return the columns chosen and Z."""
     bits = projector.bits
-    squares = projector.squared_lengths()[0]
+    squares = list(projector.squared_lengths[0])
     coordinates: Matrix = [[] for _ in squares]
     mixing_columns: Matrix = []
     pivots: list[int] = []

@@ -23,10 +23,11 @@ from itertools import pairwise
 from math import gcd, lcm
 from operator import mul
 
+from refpca.exact.forms import product
 from refpca.exact.integers import Integers
 from refpca.exact.interval import Interval, power_of_two
 from refpca.exact.long import ceil_sqrt
-from refpca.exact.product import Matrix, dot, largest, product, transpose
+from refpca.exact.product import Matrix, dot, largest, transpose
 from refpca.spectrum.matrices import SymmetricMatrix
 from refpca.spectrum.trial import Trial
 

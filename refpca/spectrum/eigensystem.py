@@ -35,9 +35,8 @@ class Eigensystem:
             bits += self.size.bit_length() + 24  # what mapping the vectors back usually costs
         self._solver = Solver(matrix, bits, max_bits, guesser(matrix) if guesser else None, leading)
         self._known_rank = matrix.known_rank
-        self._solved = (
-            matrix.size if matrix.known_rank is None else matrix.known_rank
-        )  # the eigenvalues after these are zero
+        # The eigenvalues after these are zero.
+        self._solved = matrix.size if matrix.known_rank is None else matrix.known_rank
 
     def compare(self, index: int, value: Fraction) -> int:
         """The exact sign of eigenvalue - value."""

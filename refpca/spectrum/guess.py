@@ -8,6 +8,7 @@ from decimal import Decimal, localcontext
 from math import isqrt, sqrt
 from operator import mul
 
+from refpca.exact.forms import product
 from refpca.exact.long import hastened
 from refpca.exact.product import (
     PACK_UP_TO_BITS,
@@ -16,7 +17,6 @@ from refpca.exact.product import (
     dot,
     largest_row_sum,
     length,
-    product,
     shifted,
 )
 from refpca.exact.proved import decimal_context

@@ -8,8 +8,9 @@ from math import lcm
 from operator import mul
 
 from refpca.exact.enclosure import Enclosure, spread
+from refpca.exact.forms import gram, product
 from refpca.exact.interval import Interval
-from refpca.exact.product import Matrix, length, product, transpose
+from refpca.exact.product import Matrix, length, transpose
 
 
 class SymmetricMatrix(ABC):
@@ -98,7 +99,7 @@ class Gram(SymmetricMatrix):
 
     @cached_property
     def _unweighted(self) -> Matrix:
-        return product(self.data, transpose(self.data))
+        return gram(self.data)
 
     def _enclose(self, bits: int) -> Enclosure:
         if self._uniform:
@@ -131,8 +132,9 @@ class Gram(SymmetricMatrix):
     def times_factor(self, left: Enclosure, bits: int) -> Enclosure:
         """left @ Z."""
         bits += spread(self.row_weights) + spread(self.column_weights)
-        left = left.scale_columns(_roots(self.row_weights, bits), bits).trimmed(bits)
-        image = left @ Enclosure(self.data)
+        shared = self.column_weights[0] if self._uniform else 1  # cheaper on the small factor
+        roots = _roots([shared * weight for weight in self.row_weights], bits)
+        image = left.scale_columns(roots, bits).trimmed(bits) @ Enclosure(self.data)
         if self._uniform:
-            return image.scale_rows(_roots(self.column_weights[:1], bits) * len(left.rows), bits)
+            return image
         return image.scale_columns(_roots(self.column_weights, bits), bits)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import count, islice
 from math import gcd, isqrt
 
-from refpca.exact.product import Matrix, Packing, largest, product, transpose
+from refpca.exact.forms import product
+from refpca.exact.product import Matrix, Packing, largest, transpose
 from refpca.extras import accelerator
 from refpca.progress import track
 

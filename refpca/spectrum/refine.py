@@ -88,7 +88,7 @@ class _Refiner:
             if stalls > 3:
                 raise Diverged
             self.wanted = self.goal.accuracy(self.finest_gap())
-            if self.trial.matrix.radius and self.wanted + self.guard + 4 > self.trial.precision:
+            if self.is_outgrown():
                 whole, accuracy = self.whole(), min(self.accuracy, self.idle_accuracy)
                 reach = max(self.wanted, whole.precision * 5 // 4)
                 self.start(Basis(whole.vectors.plain(), whole.bits, accuracy), reach)
@@ -96,6 +96,11 @@ class _Refiner:
                 return
             else:
                 self.step()
+
+    def is_outgrown(self) -> bool:
+        """Whether the goal is past the matrix's enclosure, or far past what its form suits."""
+        room = self.trial.precision * (1 if self.trial.matrix.radius else 2)
+        return self.wanted + self.guard + 4 > room
 
     def measure(self) -> None:
         trial = self.trial

@@ -50,9 +50,8 @@ class Solver:
         self._equal: set[range] = set()
         self._rational: dict[range, Fraction] = {}
         self._attempts: dict[tuple[Polynomial, tuple[range, ...]], bool] = {}
-        matrix.enclose(
-            min(bits, max_bits) + 96
-        )  # one fine enclosure serves the later, coarser ones
+        # One fine enclosure serves the later, coarser ones.
+        matrix.enclose(min(bits, max_bits) + 96)
         self._state = self._solve(start or guess(matrix), Goal(bits, 0, max_bits, self._leading))
 
     def _solve(self, basis: Basis, goal: Goal) -> tuple[Spectrum, int]:

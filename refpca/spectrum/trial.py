@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
+from refpca.exact.forms import fastest_form
 from refpca.exact.integers import Integers
 from refpca.exact.product import Matrix, largest_row_sum
-from refpca.spectrum.forms import fastest_form
 from refpca.spectrum.matrices import SymmetricMatrix
 
 

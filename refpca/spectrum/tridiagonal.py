@@ -119,11 +119,9 @@ class TridiagonalSolver(Generic[Real]):
             else:
                 factor = pivot / low
                 upper.append((low, middle, high, value))
-                pivot, after, right = (
-                    after - factor * middle,
-                    -factor * high,
-                    right - factor * value,
-                )
+                pivot = after - factor * middle
+                after = -factor * high
+                right = right - factor * value
         nearer, further = right / (pivot if abs(pivot) > self.roundoff else self.roundoff), zero
         solution = [nearer]
         for pivot, after, beyond, right in reversed(upper):

@@ -5,8 +5,9 @@ from fractions import Fraction
 from math import gcd, lcm
 
 from refpca.exact.enclosure import Enclosure
+from refpca.exact.forms import product
 from refpca.exact.interval import magnitude, power_of_two
-from refpca.exact.product import dot, product, transpose
+from refpca.exact.product import dot, transpose
 from refpca.exact.proved import decimal_context
 from refpca.exact.table import Table
 from refpca.progress import track
