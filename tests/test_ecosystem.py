@@ -60,6 +60,8 @@ def test_frames_keep_their_names_and_their_large_integers(frame):
 
 def test_labels_in_another_order_are_refused():
     frame = pd.DataFrame(ROWS, columns=list("abc"))
+    numbered = pd.DataFrame(ROWS, columns=["x1", "x2", "x3"])
+    assert refpca.pca(ROWS).transform(frame) == refpca.pca(numbered).transform(ROWS)
     cells = frame.abs() + 1
     pairs = cells @ cells.T
     assert refpca.pca(frame, pair_weights=pairs).eigenvalues == (
@@ -80,6 +82,10 @@ def test_labels_in_another_order_are_refused():
         lambda: refpca.pod(frame, volumes=per_column),
         lambda: assert_pca(frame, [1], scale=per_column),
         lambda: assert_pca(frame, [1], weights=per_row),
+        lambda: refpca.pca(frame, pair_weights=refpca.ClassWeights(per_row)),
+        lambda: refpca.pca(numbered).transform(numbered[["x2", "x1", "x3"]]),
+        lambda: plots.scores(refpca.pca(frame), frame[list("cba")]),
+        lambda: plots.scores(refpca.pca(frame), frame, per_row),
         lambda: refpca.kernel_pca(frame).transform(frame[list("cba")]),
     ):
         with pytest.raises(refpca.InputError, match=r"another order|differ from those"):

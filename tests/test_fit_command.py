@@ -72,6 +72,30 @@ def test_a_matrix_is_read_by_its_labels(cli, write):
     assert cli("fit", larger, "--covariance", "--exclude", "c").out == ordered
 
 
+def test_a_kernel_matrix_is_read_by_its_labels(cli, write):
+    # Read by position, the second matrix would be symmetric too, but another one.
+    tables = ",a,b\na,3,1\nb,1,3\n", ",a,b\nb,1,3\na,3,1\n"
+    first, second = (cli("kernel-pca", write(t), "--kernel", "precomputed").out for t in tables)
+    assert first == second
+    assert "2.000" in first
+
+
+@pytest.mark.parametrize(
+    ("command", "option", "ordered", "permuted"),
+    [
+        ("fit", "--cell-weights", "x,y\n1,2\n2,1\n1,1\n", "y,x\n2,1\n1,2\n1,1\n"),
+        ("fit", "--pair-weights", "a,b,c\n0,1,2\n1,0,3\n2,3,0\n", "b,a,c\n0,1,3\n1,0,2\n3,2,0\n"),
+        ("pod", "--volumes-file", "cell,size\nx,1\ny,2\n", "cell,size\ny,2\nx,1\n"),
+    ],
+)
+def test_a_file_of_weights_must_keep_the_order(command, option, ordered, permuted, cli, write):
+    data = write("name,x,y\na,1,2\nb,4,3\nc,2,9\n")
+    assert cli(command, data, option, write(ordered, "weights.csv")).status == 0
+    run = cli(command, data, option, write(permuted, "weights.csv"))
+    assert (run.status, run.out) == (2, "")
+    assert "one order" in run.err
+
+
 def test_the_input_is_never_overwritten(cli, write):
     path = write("a\n1\n2\n")
     assert (cli("fit", path, "-o", path).status, path.read_text()) == (2, "a\n1\n2\n")

@@ -78,7 +78,7 @@ def squared_scales(
         return list(variances)
     scales = [exact(value, f"scale[{j}]") for j, value in enumerate(scale)]
     if len(scales) != len(names):
-        raise InputError(f"{len(scales)} scales for {len(names)} columns; give one per column")
+        raise InputError(f"give one scale per column: {len(names)}, not {len(scales)}")
     if bad := [name for name, value in zip(names, scales, strict=True) if value <= 0]:
         raise InputError(f"the scale of {listing(bad)} is not positive; give a positive one")
     return [value * value for value in scales]
@@ -197,9 +197,7 @@ def symmetric_entries(matrix: Data, symmetrize: bool | None) -> tuple[Matrix, Fr
     """A user's matrix as integers and a unit, checked to be square and exactly symmetric."""
     table = whole_table(matrix)
     if table.height != table.width:
-        raise InputError(
-            f"the matrix has {table.height} rows and {table.width} columns; give a square one"
-        )
+        raise InputError(f"the matrix is {table.height} x {table.width}; give a square one")
     check_side(table.width)
     entries = table.enclosure()
     rows, columns = entries.rows, transpose(entries.rows)

@@ -7,7 +7,7 @@ from refpca.analysis.covariance import rational_matrix, symmetric_entries
 from refpca.analysis.eigenpairs import Eigenpairs
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.views import GridField, Number, VectorField, View
-from refpca.exact.proved import Bounds, Mpf, as_mpf
+from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.table import Data
 from refpca.spectrum.eigensystem import Eigensystem
 
@@ -49,4 +49,4 @@ def eigh(
     precision = Precision.checked(digits, max_bits)
     symmetric = rational_matrix(*symmetric_entries(matrix, symmetrize))
     system = Eigensystem(symmetric, precision.bits, precision.max_bits)
-    return EighResult(AllEigenpairs(system, precision), as_mpf)
+    return EighResult(AllEigenpairs(system, precision))

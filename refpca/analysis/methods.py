@@ -42,9 +42,8 @@ class TextbookGuesser:
         elif self.method == "als":
             found = textbook.alternating_svd(rows, _DIGITS, max_steps=steps)
         else:
-            mirrored = rows + [
-                [-x for x in row] for row in rows
-            ]  # so that centring changes nothing
+            # With each row's negative beside it, centring changes nothing.
+            mirrored = rows + [[-x for x in row] for row in rows]
             found = textbook.best_fit_manifolds(mirrored, _DIGITS, max_steps=steps)
         self.stalled = sum(not component.converged for component in found)
         vectors = [[floor(Fraction(x) * 2**_BITS) for x in c.axis.entries] for c in found]

@@ -1,7 +1,6 @@
 """Principal component analysis of a table or of a published covariance matrix."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from refpca.analysis.covariance import (
@@ -17,13 +16,12 @@ from refpca.analysis.covariance import (
 )
 from refpca.analysis.methods import guesser_for
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
-from refpca.analysis.pairs import PairWeights, pair_weighted
+from refpca.analysis.pairs import ClassWeights, PairWeights, pair_weighted
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep, Rule
 from refpca.errors import InputError
 from refpca.exact.moments import Moments
-from refpca.exact.proved import as_mpf
 from refpca.exact.table import Data, check_aligned, column_names, whole_table
 from refpca.files.document import counted
 
@@ -65,18 +63,19 @@ def pca(
             raise InputError(
                 "pair weights need complete rows and no point weights; drop one or the other"
             )
-        for side in (pair_weights, getattr(pair_weights, "T", None)):
+        sides = [pair_weights, getattr(pair_weights, "T", None)]
+        for side in [pair_weights.labels] if isinstance(pair_weights, ClassWeights) else sides:
             check_aligned(side, rows, "index", "pair_weights")
         table = whole_table(rows)
-        moments = replace(Moments.of_table(table), variables=column_names(rows))
+        moments = Moments.of_table(table)
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))
         weighted = pair_weighted(table, plain, pair_weights)
-        return PCAResult(Quantities(weighted, precision, rule, guesser), as_mpf)
+        return PCAResult(Quantities(weighted, precision, rule, guesser))
     moments = moments_of(rows, weights, missing)
     covariance = covariance_of(moments, scale, center, divisor_of(moments, ddof))
     dropped = moments.dropped
     notices = [f"dropped {counted(dropped, 'row')} with missing values"] if dropped else []
-    return PCAResult(Quantities(covariance, precision, rule, guesser, notices), as_mpf)
+    return PCAResult(Quantities(covariance, precision, rule, guesser, notices))
 
 
 def pca_from_covariance(
@@ -104,4 +103,4 @@ def pca_from_covariance(
     squares = squared_scales(scale, scatter.diagonal(), names)
     covariance = Covariance(scatter.scaled(squares), names, scatter.diagonal(), squares)
     guesser = guesser_for(method, may_be_indefinite=True)
-    return PCAResult(Quantities(covariance, precision, rule, guesser), as_mpf)
+    return PCAResult(Quantities(covariance, precision, rule, guesser))

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from refpca.analysis import retention
-from refpca.analysis.covariance import Covariance
+from refpca.analysis.covariance import Covariance, variable_names
 from refpca.analysis.eigenpairs import Eigenpairs, Grid, Labels, Vector, flipped, round_root
 from refpca.analysis.methods import TextbookGuesser
 from refpca.analysis.options import Precision
@@ -16,7 +16,7 @@ from refpca.exact.enclosure import Enclosure, spread
 from refpca.exact.interval import Interval
 from refpca.exact.proved import Proved
 from refpca.exact.rounding import Unsettled, decade, round_exact, round_places, round_significant
-from refpca.exact.table import Table
+from refpca.exact.table import Data, Table, check_names, column_names, table_chunks
 from refpca.spectrum.eigensystem import Eigensystem
 
 
@@ -148,6 +148,14 @@ class Quantities(Eigenpairs):
     def scale_factors(self, bits: int, power: int) -> list[Interval]:
         squares = self.covariance.squared_scales or [Fraction(1)] * self.system.size
         return [Interval.point(square**power).sqrt(bits) for square in squares]
+
+    def tables(self, rows: Data) -> Iterator[Table]:
+        """New rows, in parts. If they name their columns, the names must be those fitted."""
+        fitted, given = self.covariance.variables, column_names(rows)
+        # The names x1, x2, ... may be ours, for a table that had none.
+        if fitted != variable_names(None, len(fitted)) or set(given or ()) == set(fitted):
+            check_names(rows, fitted)
+        return table_chunks(rows, len(fitted))
 
     def _centred(self, table: Table) -> Table:
         return table if self.covariance.mean is None else table.minus(self.covariance.mean)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from refpca.analysis.certified import Certified
@@ -21,13 +22,13 @@ from refpca.analysis.views import (
 from refpca.errors import InputError
 from refpca.exact.numbers import exact
 from refpca.exact.proved import Bounds, Mpf
-from refpca.exact.table import Data, Table, check_names, table_chunks
+from refpca.exact.table import Data, table_chunks
 from refpca.files.document import Block, Grid, Heading, Paragraph, counted
 
 if TYPE_CHECKING:
     from refpca.analysis.closed_forms import ClosedForms
 
-_SHARES_SHOWN = (80, 90, 95, 99)
+SHARES_SHOWN = (80, 90, 95, 99)
 
 
 class PCANumbers(View[Quantities, Number]):
@@ -54,15 +55,10 @@ class PCANumbers(View[Quantities, Number]):
     """None for a covariance matrix given without its rows."""
     scale = OptionalField()
 
-    def _tables(self, rows: Data) -> Iterator[Table]:
-        fitted = self._source.covariance.variables
-        check_names(rows, None if fitted == tuple(numbered("x", len(fitted))) else fitted)
-        return table_chunks(rows, len(fitted))
-
     def transform(self, rows: Data, whiten: bool = False) -> tuple[tuple[Number, ...], ...]:
         """Scores, to `digits` digits of each component's standard deviation."""
-        parts = (self._source.transform(table, whiten) for table in self._tables(rows))
-        return self._grid(row for part in parts for row in part)
+        source = self._source
+        return self._each(partial(source.transform, whiten=whiten), source.tables(rows))
 
     def inverse_transform(
         self, scores: Data, whiten: bool = False
@@ -74,18 +70,16 @@ class PCANumbers(View[Quantities, Number]):
             if any(len(row) for row in scores):
                 raise InputError("no component was kept; give each row of scores as []")
             return self._grid(source.inverse_transform(len(scores), whiten) if scores else ())
-        parts = (source.inverse_transform(t, whiten) for t in table_chunks(scores, source.count))
-        return self._grid(row for part in parts for row in part)
+        tables = table_chunks(scores, source.count)
+        return self._each(partial(source.inverse_transform, whiten=whiten), tables)
 
     def reconstruct(self, rows: Data) -> tuple[tuple[Number, ...], ...]:
         """Each row as the kept components render it, with no rounding of scores on the way."""
-        parts = (self._source.project(table, residual=False) for table in self._tables(rows))
-        return self._grid(row for part in parts for row in part)
+        return self._each(partial(self._source.project, residual=False), self._source.tables(rows))
 
     def residuals(self, rows: Data) -> tuple[tuple[Number, ...], ...]:
         """Each row minus its reconstruction, in the units of the data."""
-        parts = (self._source.project(table, residual=True) for table in self._tables(rows))
-        return self._grid(row for part in parts for row in part)
+        return self._each(partial(self._source.project, residual=True), self._source.tables(rows))
 
 
 class PCAResult(
@@ -181,7 +175,7 @@ class PCAResult(
             rules.append(("broken stick", self._source.broken_stick))
             rules += [
                 (f"{percent}% of the variance", self.count_reaching(Fraction(percent, 100)))
-                for percent in _SHARES_SHOWN
+                for percent in SHARES_SHOWN
             ]
         return [(rule, str(count)) for rule, count in rules]
 

@@ -68,4 +68,4 @@ class Rule:
 
     def check(self, size: int) -> None:
         if self.count is not None and self.count > size:
-            raise InputError(f"keep is more than the {size} components that exist; lower it")
+            raise InputError(f"keep is more than the number of components; lower it to {size}")

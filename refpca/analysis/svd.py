@@ -11,7 +11,7 @@ from refpca.analysis.views import GridField, Number, VectorField, View
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import power_of_two
 from refpca.exact.moments import Moments
-from refpca.exact.proved import Bounds, Mpf, as_mpf
+from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.table import Data, Table, whole_table
 from refpca.spectrum.canonical import Projector, canonical_basis
 from refpca.spectrum.eigensystem import Eigensystem
@@ -75,4 +75,4 @@ def svd(
     ('6.70820', '2.23607')
     """
     precision = Precision.checked(digits, max_bits)
-    return SVDResult(Triples(whole_table(matrix), precision), as_mpf)
+    return SVDResult(Triples(whole_table(matrix), precision))

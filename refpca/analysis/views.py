@@ -6,7 +6,8 @@ from dataclasses import FrozenInstanceError
 from decimal import Decimal
 from typing import Any, Generic, Protocol, TypeVar
 
-from refpca.exact.proved import Bounds, Proved, decimal_text
+from refpca.exact.proved import Bounds, Proved, as_mpf, decimal_text
+from refpca.exact.table import Table
 from refpca.files.document import Block
 from refpca.files.render import html_lines, text_lines
 from refpca.files.serialise import json_lines
@@ -42,7 +43,7 @@ class View(Generic[Source, Number]):
     _source: Source
     _form: Form[Number]
 
-    def __init__(self, source: Source, form: Form[Number]) -> None:
+    def __init__(self, source: Source, form: Form[Number] = as_mpf) -> None:
         vars(self).update(_source=source, _form=form)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -66,6 +67,12 @@ class View(Generic[Source, Number]):
 
     def _grid(self, rows: Iterable[Iterable[Proved]]) -> tuple[tuple[Number, ...], ...]:
         return tuple(map(self._vector, rows))
+
+    def _each(
+        self, compute: Callable[[Table], Iterable[Iterable[Proved]]], tables: Iterable[Table]
+    ) -> tuple[tuple[Number, ...], ...]:
+        """The rows computed from each part of a table, together."""
+        return self._grid(row for table in tables for row in compute(table))
 
 
 class Printable(ABC):

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cached_property, reduce
+from itertools import product
 from operator import add
 from pathlib import Path
 
@@ -164,6 +165,26 @@ class Input:
         return replace(
             table.take_rows(list(map(labels.index, self.variables))), names=self.variables
         )
+
+    def beside(self, path: str) -> Table:
+        """A file of weights for this table. It is used by position, so no label may disagree."""
+        own = self.files[0].options
+        other = Input([path], ReadOptions(own.encoding, decimal=own.decimal, keep_totals=True))
+        for theirs, ours in product(other._titles(), self._titles()):
+            if theirs != ours and sorted(theirs) == sorted(ours):
+                raise InputError(
+                    f"{path} lists {listing(theirs, 4)}, but the data have the order "
+                    f"{listing(ours, 4)}; put them in one order"
+                )
+        return other.whole.table
+
+    def _titles(self) -> Iterator[list[str]]:
+        """The names of the columns, and the labels of the rows, where the file gives them."""
+        layout = self.files[0].layout
+        if layout.has_header:
+            yield list(self.variables)
+        if layout.labels is not None:
+            yield list(self.whole.names)
 
 
 def _summaries(file: TableFile, jobs: int) -> Iterator[Summary]:

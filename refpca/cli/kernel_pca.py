@@ -42,9 +42,10 @@ def run(arguments: Namespace) -> None:
     if new and new.variables != data.variables:
         raise InputError(f"{arguments.project}: give it the same columns as {arguments.data}")
     options = {"kernel": arguments.kernel, **given}
-    result = kernel_pca(
-        data.whole.table, labels=data.whole.labels, **options, **common_options(arguments)
-    )
+    table, labels = data.whole.table, data.whole.labels
+    if arguments.kernel == "precomputed" and (matrix := data.matrix) is not table:
+        table, labels = matrix, data.variables
+    result = kernel_pca(table, labels=labels, **options, **common_options(arguments))
     more = {}
     if new:
         scores = zip(new.whole.names, result.text.transform(new.whole.table), strict=True)

@@ -3,9 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from refpca.analysis.relatives.fields import pod
-from refpca.cli.inputs import Input, comma_list
+from refpca.cli.inputs import comma_list
 from refpca.cli.relatives import add_common_arguments, common_options, open_data, show
-from refpca.files.options import ReadOptions
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,9 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     data, volumes = open_data(arguments), arguments.volumes
     if arguments.volumes_file:
-        table = Input(
-            [arguments.volumes_file], ReadOptions(arguments.encoding, keep_totals=True)
-        ).whole.table
+        table = data.beside(arguments.volumes_file)
         volumes = [volume for row in table.fractions() for volume in row]
     options = {"center": arguments.center, "ddof": arguments.ddof, **common_options(arguments)}
     show(arguments, pod(data.whole.table, volumes, **options))

@@ -11,9 +11,7 @@ from refpca.cli.analysis import refuse, scale_of
 from refpca.cli.inputs import Input, comma_list, count
 from refpca.cli.outputs import emit, notify
 from refpca.errors import InputError
-from refpca.exact.table import Table
 from refpca.files.document import Grid, Heading
-from refpca.files.options import ReadOptions
 
 
 def add_variant_options(parser: ArgumentParser) -> None:
@@ -32,11 +30,6 @@ def add_variant_options(parser: ArgumentParser) -> None:
 
 def _shape(text: str) -> list[int]:
     return list(map(count, comma_list(text.replace("x", ","))))
-
-
-def _side_table(path: str, arguments: Namespace) -> Table:
-    options = ReadOptions(arguments.encoding, decimal=arguments.decimal, keep_totals=True)
-    return Input([path], options).whole.table
 
 
 def check_variant_options(arguments: Namespace) -> None:
@@ -60,7 +53,7 @@ def pair_weights_of(arguments: Namespace, data: Input) -> Any:
     if arguments.robust:
         digits = arguments.weight_digits
         return RobustWeights() if digits is None else RobustWeights(digits)
-    return _side_table(arguments.pair_weights, arguments)
+    return data.beside(arguments.pair_weights)
 
 
 def is_uncertified(arguments: Namespace) -> bool:
@@ -94,7 +87,7 @@ def run_uncertified(arguments: Namespace, data: Input) -> None:
         for i, j in part.gaps:
             rows[i][j] = None
         if arguments.cell_weights:
-            options["cell_weights"] = _side_table(arguments.cell_weights, arguments)
+            options["cell_weights"] = data.beside(arguments.cell_weights)
         options.update(scale=scale_of(arguments), ddof=arguments.ddof, variables=data.variables)
         fit = pca_with_gaps(rows, arguments.digits, keep=keep, **options)
     notify("this fit is a local optimum and is not certified")

@@ -207,10 +207,8 @@ class Limbs(Integers):
         bands = sliding_window_view(padded, len(a), axis=1)[:, :, ::-1]
         total = numpy.empty((count, *self.shape))
         for start in range(0, count, _RUN):
-            made, used = (
-                slice(start, start + _RUN),
-                slice(max(0, start - b.shape[1] + 1), start + _RUN),
-            )
+            made = slice(start, start + _RUN)
+            used = slice(max(0, start - b.shape[1] + 1), start + _RUN)
             band, planes = bands[:, made, used].copy(), a[used].transpose(1, 0, 2)
             numpy.matmul(band, planes, out=total[made].transpose(1, 0, 2))
         return self._product(column, total, 1)

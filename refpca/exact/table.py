@@ -1,7 +1,7 @@
 """Tables of exact numbers, and how Python's containers become one."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 from math import lcm
@@ -145,8 +145,8 @@ def _cells(row: Any, index: int, width: int | None) -> Sequence[Any]:
         row = list(row)
     if not row or (width is not None and len(row) != width):
         raise InputError(
-            f"row {index} (counting from 0) has {len(row)} values, but "
-            f"{width or 'at least 1'} expected; give every row one value per variable"
+            f"row {index} (counting from 0) has length {len(row)}, not "
+            f"{width or '1 or more'}; give every row one value per variable"
         )
     cells: Sequence[Any] = row
     return cells
@@ -201,7 +201,7 @@ def whole_table(data: Data) -> Table:
     tables = list(table_chunks(data))
     if not tables:
         raise no_rows()
-    return tables[0] if len(tables) == 1 else Table.stack(tables)
+    return replace(tables[0] if len(tables) == 1 else Table.stack(tables), names=column_names(data))
 
 
 def check_names(rows: Data, fitted: Sequence[str] | None) -> None:

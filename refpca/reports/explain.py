@@ -8,7 +8,7 @@ from refpca import formulas
 from refpca.analysis.closed_forms import MAX_VARIABLES, polynomial_formula, similar_rational, x
 from refpca.analysis.covariance import Scale
 from refpca.analysis.pca import pca
-from refpca.analysis.result import PCAResult
+from refpca.analysis.result import SHARES_SHOWN, PCAResult
 from refpca.analysis.views import FORMAT_VERSION, Printable, as_text, numbered
 from refpca.errors import InputError
 from refpca.exact.enclosure import Enclosure, spread
@@ -17,7 +17,7 @@ from refpca.exact.moments import Moments
 from refpca.exact.product import dot
 from refpca.exact.proved import Proved
 from refpca.exact.rounding import decade, round_exact, round_places
-from refpca.exact.table import Data, Table, check_aligned, column_names, whole_table
+from refpca.exact.table import Data, Table, check_aligned, whole_table
 from refpca.files.document import Block, Formula, Grid, Heading, Paragraph, counted, plain_data
 
 _SHOWN = 6
@@ -54,7 +54,7 @@ def explain(
     """The worked derivation for a table. `keep` is the k of the residual-variance identity."""
     check_aligned(scale, rows, "columns", "scale")
     table = whole_table(rows)
-    moments = Moments.of_table(Table(table.columns, table.denominators, column_names(rows)))
+    moments = Moments.of_table(table)
     keep = usual_count(table.width) if keep is None else keep
     return Explanation(
         pca(moments, digits, scale=scale, center=center, ddof=ddof, keep=keep), table
@@ -69,11 +69,9 @@ def usual_count(variables: int) -> int:
 class _Derivation:
     def __init__(self, fit: PCAResult, table: Table | None, weights: Table | None) -> None:
         self.fit, self.source, self.table = fit, fit._source, table
-        self.covariance, self.system, self.digits = (
-            self.source.covariance,
-            self.source.system,
-            fit.digits,
-        )
+        self.covariance = self.source.covariance
+        self.system = self.source.system
+        self.digits = fit.digits
         self.size, self.weighted = self.system.size, weights is not None
         self.shown = range(min(_SHOWN, self.size))
         self.masses = [row[0] for row in weights.fractions()] if weights else None
@@ -201,10 +199,8 @@ class _Derivation:
 
     def deflation(self) -> Iterator[Block]:
         def deflated(bits: int) -> Enclosure:
-            axis, value = (
-                self.system.vectors(1, bits).T.take(self.shown),
-                self.system.value(0, bits),
-            )
+            axis = self.system.vectors(1, bits).T.take(self.shown)
+            value = self.system.value(0, bits)
             if value.low < 0:
                 return self.corner(bits) + axis.scale_columns([value.times(-1)], bits) @ axis.T
             return self.corner(bits) - axis.scale_columns([value], bits) @ axis.T
@@ -252,7 +248,7 @@ class _Derivation:
         yield Formula(
             f"sum_i {weight[0]}||x_i - V V' x_i||^2 / d = sum_(j > k) lambda_j",
             rf"\frac{{1}}{{d}} \sum_i {weight[1]} \lVert x_i - V V^\top x_i \rVert^2"
-            r" = \sum_{{j > k}} \lambda_j",
+            r" = \sum_{j > k} \lambda_j",
         )
         sides = [("right, from the eigenvalues", self.sum_text(tail))]
         if table:
@@ -286,7 +282,7 @@ class _Derivation:
         yield Grid(["j", "share", "stick"], list(rows))
         counts = ", ".join(
             f"{source.count_reaching(Fraction(percent, 100))} for {percent}%"
-            for percent in (80, 90, 95, 99)
+            for percent in SHARES_SHOWN
         )
         yield Paragraph(
             f"The threshold rule keeps the fewest whose shares reach a target: {counts}."

@@ -19,7 +19,7 @@ from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Rule
 from refpca.errors import InputError
 from refpca.exact.rounding import decade
-from refpca.exact.table import Data, table_chunks
+from refpca.exact.table import Data, check_aligned
 from refpca.extras import require
 from refpca.files.document import printable
 from refpca.files.render import columns_taken
@@ -88,6 +88,7 @@ class Scene:
     """The first three components to a few digits, whatever the fit keeps, as floats."""
 
     def __init__(self, fit: PCAResult, rows: Data = None, groups: Groups = None) -> None:
+        check_aligned(groups, rows, "index", "groups")
         covariance = fit._source.covariance
         self.count = min(3, len(covariance.variables), max(1, fit.rank))
         self.source = Quantities(covariance, Precision.checked(8), Rule(self.count))
@@ -95,11 +96,9 @@ class Scene:
             raise InputError(
                 "there is nothing to plot: the variance is 0 or an eigenvalue is negative"
             )
-        self.rows, self.groups, self.kept = (
-            rows,
-            None if groups is None else list(groups),
-            fit.n_components,
-        )
+        self.rows = rows
+        self.groups = None if groups is None else list(groups)
+        self.kept = fit.n_components
         self.size, self.names = len(covariance.variables), covariance.variables
         # Scores are drawn in a unit that keeps them within the range of a double.
         self.exponent = exponent if abs(exponent := decade(self.source.trace) // 2) > 5 else 0
@@ -116,9 +115,7 @@ class Scene:
         """A list per component."""
         if self.rows is None:
             raise InputError("this picture needs the rows as well as the fit")
-        parts = (
-            self.source.transform(table, False) for table in table_chunks(self.rows, self.size)
-        )
+        parts = (self.source.transform(table, False) for table in self.source.tables(self.rows))
         rows = [
             [x.mantissa * 10.0 ** max(-300, x.exponent - self.exponent) for x in row]
             for part in parts
@@ -196,10 +193,8 @@ def _draw_points(axes: Axes, scene: Scene, dimensions: int, behind_arrows: bool 
         if members := [
             i for i, g in enumerate(groups) if g == name or (name is None and g not in common)
         ]:
-            colour, marker = (
-                _COLOURS[k] if name is not None else "#bbbbbb",
-                _MARKERS[k % len(_MARKERS)],
-            )
+            colour = _COLOURS[k] if name is not None else "#bbbbbb"
+            marker = _MARKERS[k % len(_MARKERS)]
             points = [[column[i] for i in members] for column in columns]
             handles.append(
                 axes.scatter(*points, s=size, color=colour, marker=marker, alpha=alpha, lw=0)

@@ -22,7 +22,7 @@ from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import Interval
 from refpca.exact.moments import check_side
 from refpca.exact.product import transpose
-from refpca.exact.proved import Bounds, Mpf, as_mpf
+from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.rounding import round_exact
 from refpca.exact.table import Data, Table, column_names, row_names, whole_table
 from refpca.spectrum.eigensystem import Eigensystem
@@ -131,4 +131,4 @@ def correspondence(
     """
     precision, table = Precision.checked(digits, max_bits), whole_table(counts)
     names = row_names(counts, labels, table.height), column_names(counts)
-    return CorrespondenceResult(Inertias(table, names, precision, keep), as_mpf)
+    return CorrespondenceResult(Inertias(table, names, precision, keep))

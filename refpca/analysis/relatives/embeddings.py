@@ -1,7 +1,6 @@
 """Coordinates from inner products alone: classical scaling and kernel PCA."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -16,7 +15,7 @@ from refpca.errors import CellError, InputError, Undecided
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.moments import check_side
 from refpca.exact.numbers import exact
-from refpca.exact.proved import Bounds, Mpf, as_mpf
+from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.table import (
     Data,
     Table,
@@ -51,7 +50,7 @@ class Embedding(Eigenpairs):
         self.negative = self.rank - positive
         self.notices = tuple(self.cut_notices())
         if keep is not None and keep > positive:
-            self.notices += (f"only {positive} eigenvalues are positive, so only those are kept",)
+            self.notices += (f"only positive eigenvalues are kept, and the matrix has {positive}",)
         self.coordinates = self.settle_scores("the coordinates", self.stretched_axes, size)
 
     def labels(self, field: str) -> Labels:
@@ -59,6 +58,8 @@ class Embedding(Eigenpairs):
 
 
 class Scaling(Embedding):
+    """Unlike a kernel's, all of its eigenvalues are given."""
+
     def __init__(
         self,
         matrix: SymmetricMatrix,
@@ -125,7 +126,7 @@ def classical_mds(
     halves = Enclosure([[-(x**power) for x in row] for row in rows], 0, unit**power / 2)
     inner = centred(halves, halves)
     matrix = rational_matrix(inner.rows, inner.unit)
-    return ScalingResult(Scaling(matrix, precision, keep, column_names(distances)), as_mpf)
+    return ScalingResult(Scaling(matrix, precision, keep, column_names(distances)))
 
 
 class KernelAxes(Embedding):
@@ -147,7 +148,9 @@ class KernelAxes(Embedding):
         super().__init__(matrix, precision, keep, names)
         self.title = f"PCA of {counted(table.height, 'row')} with the {kernel.name} kernel"
         if self.negative:
-            self.notices += (f"the kernel is indefinite: {self.negative} eigenvalues are negative",)
+            self.notices += (
+                f"the kernel is indefinite, with {counted(self.negative, 'negative eigenvalue')}",
+            )
 
     def within(self, bits: int) -> Enclosure:
         found = self._within.get(bits) or self.kernel.between(self.table, self.table, bits)
@@ -173,9 +176,7 @@ class KernelNumbers(View[KernelAxes, Number]):
         """New rows' scores. For a precomputed kernel, give their kernel with the fitted rows."""
         source = self._source
         check_names(rows, source.table.names)
-        return self._grid(
-            row for t in table_chunks(rows, source.table.width) for row in source.transform(t)
-        )
+        return self._each(source.transform, table_chunks(rows, source.table.width))
 
 
 class KernelResult(
@@ -214,15 +215,14 @@ def kernel_pca(
         entries, unit = symmetric_entries(rows, symmetrize)
         table = Table(entries, [unit.denominator] * len(entries))
     else:
-        table = replace(whole_table(rows), names=column_names(rows))
+        table = whole_table(rows)
     width = Fraction(1, table.width) if gamma is None else exact(gamma, "gamma")
     if width <= 0:
         raise InputError("gamma must be positive")
     chosen = Kernel(name, width, whole_number(degree, "degree", 1, 100), exact(coef0, "coef0"))
     try:
         return KernelResult(
-            KernelAxes(chosen, table, precision, keep, row_names(rows, labels, table.height)),
-            as_mpf,
+            KernelAxes(chosen, table, precision, keep, row_names(rows, labels, table.height))
         )
     except Undecided as error:
         if name != "gaussian":

@@ -1,7 +1,6 @@
 """Proper orthogonal decomposition: PCA of a field's snapshots, weighted by cell volumes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -24,9 +23,10 @@ from refpca.errors import InputError
 from refpca.exact.enclosure import Enclosure, spread
 from refpca.exact.moments import Moments
 from refpca.exact.numbers import exact
-from refpca.exact.proved import Bounds, Mpf, as_mpf
+from refpca.exact.proved import Bounds, Mpf
 from refpca.exact.rounding import decade
-from refpca.exact.table import Data, Table, check_aligned, column_names, is_listing, whole_table
+from refpca.exact.table import Data, Table, check_aligned, is_listing, whole_table
+from refpca.files.document import counted
 
 
 class Modes(Quantities):
@@ -46,7 +46,7 @@ class Modes(Quantities):
         super().__init__(
             covariance_of(moments, scales, center, divisor_of(moments, ddof)), precision, rule
         )
-        self.title = f"Proper orthogonal decomposition of {table.height} snapshots"
+        self.title = f"Proper orthogonal decomposition of {counted(table.height, 'snapshot')}"
         self.coefficients = self.transform(table, whiten=False)
         # A mode of unit energy has entries of the order of 1 / sqrt(total volume).
         places = self.digits + decade(sum(volumes, Fraction(0))) // 2
@@ -97,7 +97,7 @@ def pod(
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
     check_aligned(volumes, snapshots, "columns", "volumes")
-    table = replace(whole_table(snapshots), names=column_names(snapshots))
+    table = whole_table(snapshots)
     if volumes is not None and not is_listing(volumes):
         raise InputError("volumes must be a sequence with one number per cell")
     sizes = [
@@ -106,4 +106,4 @@ def pod(
     ]
     if len(sizes) != table.width or min(sizes) <= 0:
         raise InputError(f"give a positive volume for each of the {table.width} cells")
-    return PODResult(Modes(table, sizes, center, ddof, precision, rule), as_mpf)
+    return PODResult(Modes(table, sizes, center, ddof, precision, rule))

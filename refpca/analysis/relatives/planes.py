@@ -16,9 +16,10 @@ from refpca.errors import InputError
 from refpca.exact.enclosure import spread
 from refpca.exact.interval import Interval
 from refpca.exact.moments import Moments
-from refpca.exact.proved import Bounds, Mpf, Proved, as_mpf
+from refpca.exact.proved import Bounds, Mpf, Proved
 from refpca.exact.rounding import Unsettled, decade, round_places
 from refpca.exact.table import Data
+from refpca.files.document import counted
 
 _VERTICAL_BITS = 256
 
@@ -33,12 +34,12 @@ class Planes(Quantities):
         super().__init__(
             covariance_of(moments, False, True, divisor_of(moments, 0)), precision, Rule(size)
         )
-        self.title = f"Closest fit to {moments.n_observations} points in {size} dimensions"
-        self.centroid, self.direction, self.normal = (
-            self.mean,
-            self.components[0],
-            self.components[-1],
+        self.title = (
+            f"Closest fit to {counted(moments.n_observations, 'point')} in {size} dimensions"
         )
+        self.centroid = self.mean
+        self.direction = self.components[0]
+        self.normal = self.components[-1]
         self.mean_squared_distance = self.eigenvalues[-1]
         self.slopes: Vector | None = None
         self.intercept: Proved | None = None
@@ -121,4 +122,4 @@ def closest_fit(
     (('2.00',), '1.00')
     """
     precision = Precision.checked(digits, max_bits)
-    return PlaneResult(Planes(moments_of(rows, weights), precision), as_mpf)
+    return PlaneResult(Planes(moments_of(rows, weights), precision))

@@ -14,9 +14,10 @@ from refpca.analysis.views import GridField, Number, OptionalField, VectorField,
 from refpca.errors import InputError
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.moments import Moments
-from refpca.exact.proved import Bounds, Mpf, Proved, as_mpf
+from refpca.exact.proved import Bounds, Mpf, Proved
 from refpca.exact.rounding import decade
 from refpca.exact.table import Table, is_listing, whole_table
+from refpca.files.document import counted
 from refpca.spectrum.eigensystem import Eigensystem
 
 _MAX_CELLS = 20_000_000
@@ -40,7 +41,7 @@ class Windows(Eigenpairs):
         self.singular_values = tuple(system.rounded_root(i, self.digits) for i in range(count))
         self.explained_variance_ratio = self.shares_of(covariance.trace) if self.rank else None
         self.places = self.digits - 1 - decade(Fraction(max(map(abs, values)) or bottom, bottom))
-        self.title = f"Singular spectrum of {length} values, window {window}"
+        self.title = f"Singular spectrum of {counted(length, 'value')}, window {window}"
         self.notices = () if keep is None else tuple(self.cut_notices())
 
     def _averaged(self, matrix: Enclosure, bits: int) -> Enclosure:
@@ -116,4 +117,4 @@ def ssa(
     if not isinstance(series, Table) and not is_listing(series):
         raise InputError("the series must be a sequence of numbers")
     table = series if isinstance(series, Table) else whole_table([value] for value in series)
-    return SSAResult(Windows(table, window, precision, keep), as_mpf)
+    return SSAResult(Windows(table, window, precision, keep))
