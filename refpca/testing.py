@@ -86,7 +86,7 @@ def assert_pca(
     reply, conventions = _split(eigenvalues, components, more)
     k = None if k is None else whole_number(k, "k", 1, table.width)
     scale = tuple(scale) if isinstance(scale, Iterable) else scale
-    problem = Problem(table, dtype, k, scale, center, whiten, masses)
+    problem = Problem.of(table, masses, dtype=dtype, k=k, scale=scale, center=center, whiten=whiten)
     return _asserted(judge("the PCA is wrong", reply, problem, conventions))
 
 

@@ -7,10 +7,11 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tables import fuzzing
+from tables import fuzzing, random_rows
 
 import refpca
 from refpca.checking.adapters import ADAPTERS
@@ -42,6 +43,20 @@ def test_verify(cli, examples, write):
     assert run.status == 1
     assert "standardised" in run.out
     assert cli("verify", data, write("[1,", "b.json")).status == 2
+
+
+def test_verify_reads_a_long_table_once(cli, write, monkeypatch):
+    rows = random_rows(5000, 5)
+    data = write("".join(",".join(map(str, row)) + "\n" for row in rows))
+    values, vectors = numpy.linalg.eigh(numpy.cov(rows, rowvar=False))
+    monkeypatch.delattr("refpca.cli.inputs.Input.parts")
+    for factor, status, word in ((1, 0, "PASS"), (4999 / 5000, 1, "divisor")):
+        answer = {
+            "eigenvalues": list(factor * values[::-1]),
+            "components": vectors.T[::-1].tolist(),
+        }
+        run = cli("verify", data, write(json.dumps(answer), "a.json"))
+        assert (run.status, word in run.out) == (status, True)
 
 
 ADAPTER = """

@@ -6,13 +6,13 @@ import sys
 from dataclasses import dataclass, field
 from importlib.resources import files
 
+from refpca.checking.cases import FEATURES
 from refpca.checking.conventions import PRESETS, Conventions
 from refpca.errors import InputError
 
 _PYTHON = (sys.executable, "-P")
 _R, _NODE = ("Rscript", "--no-init-file"), ("node",)
 _OCTAVE = ("octave-cli", "--quiet", "--norc", "--no-history")
-_ALL = ("scale", "whiten", "weights", "threshold", "rule", "invalid")
 _SKLEARN = ("scale", "whiten", "invalid")
 
 
@@ -69,9 +69,11 @@ def _r(function: str) -> Adapter:
 
 
 ADAPTERS = {
-    "numpy": Adapter(_PYTHON, "plain_numpy.py", ("svd",), _extra("fast"), _ALL, has_float32=True),
+    "numpy": Adapter(
+        _PYTHON, "plain_numpy.py", ("svd",), _extra("fast"), FEATURES, has_float32=True
+    ),
     "numpy-eigh": Adapter(
-        _PYTHON, "plain_numpy.py", ("eigh",), _extra("fast"), _ALL, has_float32=True
+        _PYTHON, "plain_numpy.py", ("eigh",), _extra("fast"), FEATURES, has_float32=True
     ),
     "sklearn": _sklearn("auto", "threshold"),
     "sklearn-full": _sklearn("full", "threshold"),

@@ -40,13 +40,8 @@ def _number(value: Any, place: str) -> Decimal:
             raise InputError
         fraction: Fraction = exact(value, place)
     except InputError:
-        shown = (
-            "null"
-            if value is None
-            else str(value)
-            if isinstance(value, Decimal)
-            else reprlib.repr(value)
-        )
+        shown = str(value) if isinstance(value, Decimal) else reprlib.repr(value)
+        shown = "null" if value is None else shown
         raise Malformed(f"{place} holds {shown}, which is not a finite number") from None
     return _CONTEXT.divide(fraction.numerator, fraction.denominator)
 

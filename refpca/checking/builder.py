@@ -13,7 +13,6 @@ from refpca.checking.families import FAMILIES, Spec, stored
 from refpca.checking.truth import DIGITS
 from refpca.exact.moments import Moments
 from refpca.exact.numbers import looks_numeric
-from refpca.exact.proved import as_mpf
 from refpca.progress import track
 
 _KEPT = (
@@ -35,7 +34,7 @@ def _expected(case: Case) -> dict[str, Any]:
     moments = Moments.of(case.block, options.get("weights") or [case.repeat] * len(case.block))
     scale = options.get("scale", False)
     covariance = covariance_of(moments, scale, True, divisor_of(moments, 1), spare_constants=True)
-    fit = PCAResult(Quantities(covariance, Precision.checked(DIGITS), Rule(case.k)), as_mpf)
+    fit = PCAResult(Quantities(covariance, Precision.checked(DIGITS), Rule(case.k)))
     expected = {key: value for key, value in fit.to_dict().items() if key in _KEPT}
     if "threshold" in options:
         expected["count"] = fit.count_reaching(Fraction(options["threshold"]))

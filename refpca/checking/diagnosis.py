@@ -17,6 +17,7 @@ from refpca.exact.table import Table
 Findings = dict[str, str]
 """Codes, each with a sentence."""
 Reading = tuple[Findings, Answer]
+ROUNDED_AGAIN_UP_TO = 20_000  # cells
 _SINGLE = Decimal(2) ** -24
 
 
@@ -108,10 +109,8 @@ def _readings(answer: Answer, truth: Truth, tolerance: Tolerance) -> Iterator[Re
         found: Findings = {}
         laid_out = answer
         if flip:
-            found["transposed"], laid_out = (
-                "the components are columns, not rows",
-                transposed(answer),
-            )
+            found["transposed"] = "the components are columns, not rows"
+            laid_out = transposed(answer)
         if back:
             found["ascending"], laid_out = "the components come smallest first", _reversed(laid_out)
         for about_values, valued in _value_readings(laid_out, truth):
@@ -138,8 +137,8 @@ def _other_problems(truth: Truth) -> Iterator[tuple[Findings, Problem, Fraction 
             yield {"standardised": "the columns were scaled"}, replace(problem, scale=True), ddof
     if problem.scale:
         yield {"not-scaled": "the columns were not scaled"}, replace(problem, scale=False), own
-    if problem.weights:
-        yield {"weights-ignored": "the weights were ignored"}, replace(problem, weights=None), own
+    if problem.table and problem.weights:
+        yield {"weights-ignored": "the weights were ignored"}, problem.on(problem.table, None), own
     if problem.whiten:
         yield {"not-whitened": "the scores were not whitened"}, replace(problem, whiten=False), own
 
@@ -181,13 +180,14 @@ def _was_single_precision(answer: Answer, truth: Truth) -> bool:
     is_telling = any(_length(x) > 7 for x in evidence)
     if is_telling and all(map(_is_single, evidence)):
         return _fits(answer, truth, Tolerance.of(truth, _SINGLE))
-    if truth.n * truth.p > 20_000:
+    problem = truth.problem
+    if problem.table is None or truth.n * truth.p > ROUNDED_AGAIN_UP_TO:
         return False
     try:  # or the data were rounded to float32 and then analysed well
-        table = Table.from_cells(zip(*truth.problem.table.fractions(), strict=True), "float32")
+        table = Table.from_cells(zip(*problem.table.fractions(), strict=True), "float32")
     except InputError:
         return False
-    rounded = Truth(replace(truth.problem, table=table), truth.conventions)
+    rounded = Truth(problem.on(table, problem.weights), truth.conventions)
     return rounded.trace > 0 and _fits(answer, rounded, Tolerance.of(rounded))
 
 

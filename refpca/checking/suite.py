@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import groupby, islice
 from statistics import median
 from typing import Any
 from xml.etree import ElementTree
@@ -73,11 +74,10 @@ class Report(Printable):
         self.verdicts.append(verdict)
         if verdict.is_bad and case.id not in self.expected:
             # A wrong answer makes a better report than a refusal does.
-            rank = verdict.verdict != "fail", case.cells
-            if not self.smallest or rank < (
-                self.smallest[1].verdict != "fail",
-                self.smallest[0].cells,
-            ):
+            def rank(case: Case, verdict: Verdict) -> tuple[bool, int]:
+                return verdict.verdict != "fail", case.cells
+
+            if not self.smallest or rank(case, verdict) < rank(*self.smallest[:2]):
                 self.smallest = case, verdict, reply
 
     @property
@@ -139,17 +139,10 @@ class Report(Printable):
                 if (known := [d for d in v.correct_digits if d is not None])
             ]
             ratios = [r for v in verdicts if (r := v.error_over_tolerance) is not None]
+            silent = tally["crashed"] + tally["timeout"]
             yield [
                 family,
-                *map(
-                    str,
-                    (
-                        tally["pass"],
-                        tally["fail"],
-                        tally["refused"],
-                        tally["crashed"] + tally["timeout"],
-                    ),
-                ),
+                *map(str, (tally["pass"], tally["fail"], tally["refused"], silent)),
                 f"{max(ratios):.2g}" if ratios else "",
                 *((f"{median(digits):.1f}", f"{min(digits):.1f}") if digits else ("", "")),
             ]
@@ -177,13 +170,8 @@ class Report(Printable):
                 Paragraph(f"{counted(count, 'case')}: {code}")
                 for code, count in codes.most_common()
             )
-            shown = [
-                verdict
-                for verdicts in self.families().values()
-                for verdict in [v for v in verdicts if v.is_bad and v.id not in self.expected][
-                    :_FAILURES_LISTED
-                ]
-            ]
+            by_family = groupby(failures, lambda verdict: verdict.id.partition("/")[0])
+            shown = [v for _, family in by_family for v in islice(family, _FAILURES_LISTED)]
             yield from (Paragraph(f"{v.id}: {v.verdict}: {v.summary}") for v in shown)
             if len(failures) > len(shown):
                 yield Paragraph(f"And {len(failures) - len(shown)} more; see --format json.")

@@ -30,7 +30,9 @@ Rows = Sequence[Sequence[Decimal]]
 class Problem:
     """A table as the float type holds it, and the analysis that was asked for."""
 
-    table: Table
+    moments: Moments
+    table: Table | None
+    """The rows themselves, which only scores and some diagnoses need."""
     dtype: str = "float64"
     k: int | None = None
     """How many components are owed; None takes as many as the answer gives."""
@@ -41,6 +43,19 @@ class Problem:
     keep: Any = None
     """A retention rule that decides how many components are owed."""
     repeat: int = 1
+
+    @classmethod
+    def of(
+        cls, table: Table, weights: Table | None = None, repeat: int = 1, **options: Any
+    ) -> "Problem":
+        masses = Table([[repeat] * table.height], [1]) if repeat > 1 else weights
+        moments = replace(Moments.of_table(table, masses), n_observations=table.height * repeat)
+        return cls(moments, table, weights=weights, repeat=repeat, **options)
+
+    def on(self, table: Table, weights: Table | None) -> "Problem":
+        """The same analysis of other rows."""
+        moments = self.of(table, weights, self.repeat).moments
+        return replace(self, moments=moments, table=table, weights=weights)
 
 
 def _decimals(matrix: Enclosure) -> list[list[Decimal]]:
@@ -64,11 +79,8 @@ class Truth:
 
     def __init__(self, problem: Problem, conventions: Conventions) -> None:
         self.problem, self.conventions = problem, conventions
-        table, weights = problem.table, problem.weights
-        self.n, self.p = table.height * problem.repeat, table.width
-        if problem.repeat > 1:
-            weights = Table([[problem.repeat] * table.height], [1])
-        moments = replace(Moments.of_table(table, weights), n_observations=self.n)
+        moments = problem.moments
+        self.n, self.p = moments.n_observations, moments.width
         self.total_weight = moments.total_weight
         self.exact_divisor = own = conventions.divisor(moments.total_weight, self.p)
         if problem.scale is True:
@@ -103,6 +115,7 @@ class Truth:
     def projections(self, vectors: Rows, rows: Sequence[int]) -> list[list[Decimal]]:
         """The scores of the chosen rows on each vector."""
         table = self.problem.table
+        assert table is not None
         centred = table.take_rows([i % table.height for i in rows]).minus(
             self.covariance.mean or ()
         )

@@ -144,10 +144,10 @@ def judge_case(case: Case, reply: Mapping[str, Any], conventions: Conventions) -
         return Verdict(case.id, "fail", f"the reply has no {' and no '.join(absent)}")
     options = case.options
     threshold = options.get("threshold")
-    problem = Problem(
+    problem = Problem.of(
         whole_table(case.block),
-        case.dtype,
-        case.k,
+        dtype=case.dtype,
+        k=case.k,
         scale=options.get("scale", False),
         whiten=options.get("whiten", False),
         weights=whole_table([[w] for w in options["weights"]]) if "weights" in options else None,

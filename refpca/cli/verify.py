@@ -5,6 +5,7 @@ from dataclasses import fields
 
 from refpca.analysis.retention import Rule
 from refpca.checking.answer import Answer, parse_json
+from refpca.checking.diagnosis import ROUNDED_AGAIN_UP_TO
 from refpca.checking.truth import Problem
 from refpca.checking.verdict import judge
 from refpca.cli.analysis import add_problem_options, scale_of
@@ -40,16 +41,20 @@ def run(arguments: Namespace) -> int:
         notify(f"not graded: {listing(ignored, 20)}")
     if arguments.scale_ddof and not arguments.scale:
         raise InputError("--scale-ddof needs --scale")
-    data = Input([arguments.data], read_options(arguments)).whole
-    rule.check(data.table.width)
+    data = Input([arguments.data], read_options(arguments))
+    rule.check(len(data.variables))
+    moments = data.moments
+    is_small = moments.n_observations * moments.width <= ROUNDED_AGAIN_UP_TO
+    needs_rows = is_small or moments.weighted or {"scores", "transformed"} & set(reply)
     problem = Problem(
-        data.table,
+        moments,
+        data.whole.table if needs_rows else None,
         arguments.dtype,
         rule.count,
         scale_of(arguments),
         arguments.center,
         arguments.whiten,
-        data.weights,
+        data.whole.weights if needs_rows else None,
         arguments.keep if rule.count is None else None,
     )
     verdict = judge(arguments.data, reply, problem, conventions)
