@@ -178,10 +178,8 @@ class _Survey:
         return start
 
     def _is_numeric_header(self, start: int) -> bool:
-        (number, first), rest = (
-            self.records[start],
-            [cells for _, cells in self.records[start + 1 :]],
-        )
+        (number, first) = self.records[start]
+        rest = [cells for _, cells in self.records[start + 1 :]]
         if not rest:
             return False
         unnamed = not first[0].strip() or len(first) == self.width - 1

@@ -19,7 +19,7 @@ from refpca.errors import InputError
 from refpca.exact.numbers import ratio
 from refpca.extras import require
 from refpca.files.delimited import Record, find_delimiter, split_lines, usual_width
-from refpca.files.document import listing
+from refpca.files.document import counted, listing
 from refpca.files.options import ReadOptions
 from refpca.files.spelling import is_number
 
@@ -227,5 +227,7 @@ def _transposed(records: list[Record]) -> list[Record]:
         rows[0] = ["", *rows[0]]
     for (number, _), cells in zip(records, rows, strict=True):
         if len(cells) != width:
-            raise InputError(f"line {number}: {len(cells)} cells, not {width}; mend or remove it")
+            raise InputError(
+                f"line {number}: {counted(len(cells), 'cell')}, not {width}; mend or remove it"
+            )
     return list(enumerate(map(list, zip(*rows, strict=True)), 1))

@@ -72,10 +72,9 @@ class _Evaluation:
             }
             return reduce(operator.add, (part for part, _ in parts)), depends
         if not expr.args:
-            moving = expr.op == "basis" and isinstance(expr.data, Position)
-            return self.leaf(expr, at[expr.data] if moving else expr.data), {
-                expr.data: at[expr.data]
-            } if moving else {}
+            if expr.op == "basis" and isinstance(expr.data, Position):
+                return self.leaf(expr, at[expr.data]), {expr.data: at[expr.data]}
+            return self.leaf(expr, expr.data), {}
         parts = [self.value(arg, at) for arg in expr.args]
         depends = {position: k for _, own in parts for position, k in own.items()}
         if expr.op == "reciprocal":

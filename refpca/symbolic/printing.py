@@ -117,11 +117,9 @@ def text_of(item: Expr | Statement) -> str:
 
 def formula_of(statement: Statement) -> Formula:
     printer = _Printer(latex=True)
-    left, right, sign = (
-        printer.show(statement.left),
-        printer.show(statement.right),
-        _RELATIONS[statement.relation],
-    )
+    left = printer.show(statement.left)
+    right = printer.show(statement.right)
+    sign = _RELATIONS[statement.relation]
     latex = f"{left} {sign} {right}"
     if len(text_of(statement)) > 80:
         latex = f"\\begin{{gathered}} {left} \\\\ {sign} {right} \\end{{gathered}}"

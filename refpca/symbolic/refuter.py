@@ -217,11 +217,8 @@ def _build(
             )
             trial = {**values, name: _symmetrised(value) if variable.data[1] else value}
             closed = due
-            if partners and attempt in (
-                1,
-                4,
-                7,
-            ):  # solve for this variable, or for an earlier one again
+            # Solve for this variable, or for an earlier one again.
+            if partners and attempt in (1, 4, 7):
                 other = name if attempt == 1 and name in partners else random.choice(partners)
                 closed = [s for s, names in needs if {name, other} & names and names <= set(trial)]
                 solved = _solved(Instance(sizes, trial), unknowns[other], closed, trial[other])
