@@ -17,7 +17,7 @@ from refpca.checking.truth import Problem
 from refpca.checking.verdict import Verdict, judge, judge_case
 from refpca.errors import InputError
 from refpca.exact.numbers import FLOAT_TYPES
-from refpca.exact.table import Data, Table, check_aligned, whole_table
+from refpca.exact.table import Data, check_aligned, whole_table
 
 __all__ = ["Case", "Verdict", "assert_case", "assert_pca", "cases"]
 
@@ -79,7 +79,7 @@ def assert_pca(
         raise InputError("dtype must be float64 or float32")
     check_aligned(scale, X, "columns", "scale")
     check_aligned(weights, X, "index", "weights")
-    table = Table.from_cells(zip(*whole_table(X).fractions(), strict=True), dtype)
+    table = whole_table(X, dtype)
     masses = None if weights is None else whole_table([[weight] for weight in weights])
     if masses and masses.height != table.height:
         raise InputError("the numbers of weights and of rows differ; give one weight per row")

@@ -8,25 +8,20 @@ from typing import Any, TypeVar
 from refpca.analysis.options import Precision
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import Interval, sign
-from refpca.exact.proved import Proved
+from refpca.exact.proved import Flipped, Proved, ProvedRow
 from refpca.exact.rounding import bits_for, round_correctly, round_rows, settle
 from refpca.spectrum.eigensystem import Eigensystem
 
 Answer = TypeVar("Answer")
 Labels = tuple[Sequence[str] | None, Sequence[str] | None]
 Vector = tuple[Proved, ...]
-Grid = tuple[Iterable[Proved], ...]
+Grid = Iterable[Iterable[Proved]]
 
 
 def round_root(square: Fraction, digits: int) -> Proved:
     """The square root of a rational, correctly rounded."""
     interval = Interval.point(square).sqrt(bits_for(digits))
     return round_correctly(interval, digits, lambda t: sign(square - t * t))
-
-
-def flipped(grid: Grid, height: int) -> Grid:
-    """The transpose, which has `height` rows even if the grid is empty."""
-    return tuple(zip(*grid, strict=True)) if grid else ((),) * height
 
 
 class Eigenpairs:
@@ -69,7 +64,7 @@ class Eigenpairs:
     def settle_scores(self, subject: str, enclose: Callable[[int], Enclosure], height: int) -> Grid:
         """From a row per component to a column each, with the digits of the eigenvalue's root."""
         rows = self.settle_rows(subject, enclose, self.root_places, self.root_range_bits + 16)
-        return flipped(rows, height)
+        return Flipped(rows, height)
 
     def settle(self, subject: str, attempt: Callable[[int], Answer], extra_bits: int = 0) -> Answer:
         bits = self.precision.bits + extra_bits
@@ -81,7 +76,7 @@ class Eigenpairs:
         enclose: Callable[[int], Enclosure],
         places: Sequence[int],
         extra_bits: int = 0,
-    ) -> Grid:
+    ) -> tuple[ProvedRow, ...]:
         """Round row i of an enclosed matrix to places[i] decimal places."""
         if not places:
             return ()

@@ -7,14 +7,14 @@ from itertools import accumulate
 
 from refpca.analysis import retention
 from refpca.analysis.covariance import Covariance, variable_names
-from refpca.analysis.eigenpairs import Eigenpairs, Grid, Labels, Vector, flipped, round_root
+from refpca.analysis.eigenpairs import Eigenpairs, Grid, Labels, Vector, round_root
 from refpca.analysis.methods import TextbookGuesser
 from refpca.analysis.options import Precision
 from refpca.analysis.views import numbered
 from refpca.errors import InputError
 from refpca.exact.enclosure import Enclosure, spread
 from refpca.exact.interval import Interval
-from refpca.exact.proved import Proved
+from refpca.exact.proved import Flipped, Proved
 from refpca.exact.rounding import Unsettled, decade, round_exact, round_places, round_significant
 from refpca.exact.table import Data, Table, check_names, column_names, table_chunks
 from refpca.spectrum.eigensystem import Eigensystem
@@ -90,7 +90,7 @@ class Quantities(Eigenpairs):
 
     @cached_property
     def loadings(self) -> Grid:
-        return flipped(self.components, self.system.size)
+        return Flipped(self.components, self.system.size)
 
     @cached_property
     def mean(self) -> Vector | None:
@@ -188,7 +188,7 @@ class Quantities(Eigenpairs):
             [self.digits - 1] * self.count if whiten else self.root_places,
             self.root_range_bits + 16,
         )
-        return flipped(rows, table.height)
+        return Flipped(rows, table.height)
 
     @cached_property
     def _column_places(self) -> list[int]:
@@ -212,7 +212,7 @@ class Quantities(Eigenpairs):
             return start.enclosure().T + (-change if subtract else change)
 
         columns = self.settle_rows(subject, enclose, self._column_places, self.root_range_bits + 16)
-        return flipped(columns, start.height)
+        return Flipped(columns, start.height)
 
     def _means(self, height: int) -> Table:
         mean = self.covariance.mean or [Fraction(0)] * self.system.size

@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from refpca.analysis.certified import Certified
 from refpca.analysis.covariance import covariance_of
-from refpca.analysis.eigenpairs import Eigenpairs, flipped
+from refpca.analysis.eigenpairs import Eigenpairs
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.views import GridField, Number, VectorField, View
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import power_of_two
 from refpca.exact.moments import Moments
-from refpca.exact.proved import Bounds, Mpf
+from refpca.exact.proved import Bounds, Flipped, Mpf
 from refpca.exact.table import Data, Table, whole_table
 from refpca.spectrum.canonical import Projector, canonical_basis
 from refpca.spectrum.eigensystem import Eigensystem
@@ -32,7 +32,7 @@ class Triples(Eigenpairs):
             [self.digits] * self.count,
             self.root_range_bits,
         )
-        self.u, self.vt = flipped(left, table.height), self.components
+        self.u, self.vt = Flipped(left, table.height), self.components
         self.title = f"SVD of a {table.height} x {table.width} matrix"
 
     def _left_vectors(self, columns: Enclosure, bits: int) -> Enclosure:

@@ -6,7 +6,7 @@ from dataclasses import FrozenInstanceError
 from decimal import Decimal
 from typing import Any, Generic, Protocol, TypeVar
 
-from refpca.exact.proved import Bounds, Proved, as_mpf, decimal_text
+from refpca.exact.proved import Bounds, Flipped, Proved, as_mpf, decimal_text
 from refpca.exact.table import Table
 from refpca.files.document import Block
 from refpca.files.render import html_lines, text_lines
@@ -34,7 +34,7 @@ def as_decimal(numbers: Iterable[Proved], _: int) -> tuple[Decimal, ...]:
 
 
 def as_text(numbers: Iterable[Proved], digits: int) -> tuple[str, ...]:
-    return tuple(decimal_text(number.decimal(), digits) for number in numbers)
+    return tuple(decimal_text(number.decimal(), digits, number.exponent) for number in numbers)
 
 
 class View(Generic[Source, Number]):
@@ -66,13 +66,15 @@ class View(Generic[Source, Number]):
         return self._vector([number])[0]
 
     def _grid(self, rows: Iterable[Iterable[Proved]]) -> tuple[tuple[Number, ...], ...]:
+        if isinstance(rows, Flipped):  # numbers that were rounded together convert fastest together
+            return tuple(Flipped(self._grid(rows.columns), rows.height))
         return tuple(map(self._vector, rows))
 
     def _each(
         self, compute: Callable[[Table], Iterable[Iterable[Proved]]], tables: Iterable[Table]
     ) -> tuple[tuple[Number, ...], ...]:
         """The rows computed from each part of a table, together."""
-        return self._grid(row for table in tables for row in compute(table))
+        return tuple(row for table in tables for row in self._grid(compute(table)))
 
 
 class Printable(ABC):

@@ -12,7 +12,7 @@ from refpca.checking.truth import Problem, Tolerance, Truth
 from refpca.errors import InputError
 from refpca.exact.dense import to_decimal
 from refpca.exact.numbers import as_stored
-from refpca.exact.table import Table
+from refpca.exact.table import whole_table
 
 Findings = dict[str, str]
 """Codes, each with a sentence."""
@@ -184,7 +184,7 @@ def _was_single_precision(answer: Answer, truth: Truth) -> bool:
     if problem.table is None or truth.n * truth.p > ROUNDED_AGAIN_UP_TO:
         return False
     try:  # or the data were rounded to float32 and then analysed well
-        table = Table.from_cells(zip(*problem.table.fractions(), strict=True), "float32")
+        table = whole_table(problem.table, "float32")
     except InputError:
         return False
     rounded = Truth(problem.on(table, problem.weights), truth.conventions)

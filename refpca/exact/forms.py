@@ -8,7 +8,7 @@ from refpca.exact.product import Matrix, length, plain_product
 from refpca.extras import accelerator
 from refpca.progress import track
 
-_FAST_FROM_SIDE, _FAST_FROM_WORK = 12, 1 << 21
+_FAST_FROM_SIDE, _FAST_FROM_WORK = 5, 1 << 22
 _LIMBS_FROM_SIZE, _LIMBS_UP_TO_BITS = 16, 8000
 _LIMBS_UP_TO_AREA, _LIMBS_UP_TO_INNER = 400 * 400, 1 << 16
 _FLINT_FROM_BITS = 500

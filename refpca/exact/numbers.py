@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from itertools import repeat
 from math import isfinite, lcm
 from numbers import Rational
@@ -173,10 +174,21 @@ def integer_column(cells: Sequence[Any], dtype: str | None = None) -> tuple[list
     return [int(top) * factors[bottom] for top, bottom in ratios], denominator
 
 
+@cache
+def _fixed_column(decimals: int) -> re.Pattern[str]:
+    """Lines that all have so many decimals, as programs write them."""
+    tail = rf"\.[0-9]{{{decimals}}}" if decimals else ""
+    return re.compile(rf"(?:-?[0-9]{{1,200}}+{tail}\n)*+")
+
+
 def _decimal_column(cells: Sequence[str]) -> tuple[list[int], int] | None:
     """The common case, such as -12.50 or 1.25e-3, handled a column at a time for speed."""
     text = "\n".join(cells).lower() + "\n"
-    if text.count("\n") != len(cells) or not _DECIMAL_COLUMN.fullmatch(text):
+    if text.count("\n") != len(cells):
+        return None
+    if _fixed_column(decimals := min(len(cells[0].partition(".")[2]), 200)).fullmatch(text):
+        return list(map(int, text.replace(".", "").split())), 10**decimals
+    if not _DECIMAL_COLUMN.fullmatch(text):
         return None
     if "e" in text:
         cells, _, exponents = zip(*map(methodcaller("partition", "e"), text.split()), strict=True)

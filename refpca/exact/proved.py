@@ -41,7 +41,11 @@ class Proved(NamedTuple):
         return self.lower * self.unit, self.upper * self.unit
 
     def decimal(self) -> Decimal:
-        return _EXACT.scaleb(Decimal(self.mantissa), self.exponent)
+        # FLINT writes out a long integer far faster than Decimal converts one.
+        mantissa = hastened(self.mantissa)
+        return _EXACT.scaleb(
+            Decimal(mantissa if type(mantissa) is int else str(mantissa)), self.exponent
+        )
 
 
 @dataclass(frozen=True)
@@ -61,9 +65,20 @@ class ProvedRow:
         return map(tuple.__new__, repeat(Proved), fields)
 
 
-def decimal_text(value: Decimal, digits: int) -> str:
+@dataclass(frozen=True)
+class Flipped:
+    """The transpose of some rows, which has `height` rows even if there are none."""
+
+    columns: Sequence[Iterable[Any]]
+    height: int
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return zip(*self.columns, strict=True) if self.columns else repeat((), self.height)
+
+
+def decimal_text(value: Decimal, digits: int, exponent: int | None = None) -> str:
     """Write every stored digit, with an exponent only where zeros would pad or pile up."""
-    exponent = int(value.as_tuple().exponent)
+    exponent = int(value.as_tuple().exponent) if exponent is None else exponent
     return format(value, "f" if -digits - 6 <= exponent <= 0 else "e")
 
 

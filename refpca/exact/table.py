@@ -169,21 +169,26 @@ def complete_rows(rows: Sequence[Sequence[Any]]) -> list[int]:
     return [i for i, row in enumerate(rows) if not any(map(is_missing, row))]
 
 
-def table_of(rows: Sequence[Sequence[Any]], positions: Sequence[int]) -> Table:
+def table_of(
+    rows: Sequence[Sequence[Any]], positions: Sequence[int], dtype: str | None = None
+) -> Table:
     """Read rows exactly; an error gives row i the number positions[i]."""
     try:
-        return Table.from_cells(zip(*rows, strict=True))
+        return Table.from_cells(zip(*rows, strict=True), dtype)
     except CellError as error:
         raise CellError(error.problem, positions[error.row], error.column) from None
 
 
-def table_chunks(data: Data, width: int | None = None) -> Iterator[Table]:
+def table_chunks(data: Data, width: int | None = None, dtype: str | None = None) -> Iterator[Table]:
+    """With a `dtype`, each cell is first rounded as that binary type would hold it."""
     if isinstance(data, Table):
-        yield data
-        return
+        if dtype is None:
+            yield data
+            return
+        data = data.fractions()
     start = 0
     for chunk in cell_chunks(data, width):
-        yield table_of(chunk, range(start, start + len(chunk)))
+        yield table_of(chunk, range(start, start + len(chunk)), dtype)
         start += len(chunk)
 
 
@@ -197,8 +202,8 @@ def no_rows() -> InputError:
     return InputError("the table has no rows; give at least one")
 
 
-def whole_table(data: Data) -> Table:
-    tables = list(table_chunks(data))
+def whole_table(data: Data, dtype: str | None = None) -> Table:
+    tables = list(table_chunks(data, None, dtype))
     if not tables:
         raise no_rows()
     return replace(tables[0] if len(tables) == 1 else Table.stack(tables), names=column_names(data))

@@ -10,7 +10,7 @@ from operator import mul
 from refpca.exact.enclosure import Enclosure, spread
 from refpca.exact.forms import gram, product
 from refpca.exact.interval import Interval
-from refpca.exact.product import Matrix, length, transpose
+from refpca.exact.product import Matrix, dot, length, transpose
 
 
 class SymmetricMatrix(ABC):
@@ -124,6 +124,13 @@ class Gram(SymmetricMatrix):
 
     def same_rank(self) -> Matrix:
         return self._unweighted
+
+    def trace(self) -> Fraction:
+        """The sum of the squares of Z's entries."""
+        bottom = lcm(*{weight.denominator for weight in self.row_weights})
+        factors = [int(weight * bottom) for weight in self.row_weights]
+        squares = (dot(factors, list(map(mul, x, x))) for x in zip(*self.data, strict=True))
+        return sum(map(mul, self.column_weights, squares), Fraction(0)) / bottom
 
     def twin(self) -> "Gram":
         """Z'Z."""

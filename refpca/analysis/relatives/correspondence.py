@@ -64,13 +64,7 @@ class Inertias(Eigenpairs):
         super().__init__(
             system, precision, most if keep is None else whole_number(keep, "keep", 0, most)
         )
-        inertia = sum(
-            (
-                w * sum(x * x * v for x, v in zip(row, self.gram.column_weights, strict=True))
-                for row, w in zip(excess, self.gram.row_weights, strict=True)
-            ),
-            Fraction(0),
-        )
+        inertia = matrix.trace()
         self.total_inertia = round_exact(inertia, self.digits)
         self.explained_variance_ratio = self.shares_of(inertia) if inertia else None
         self.row_coordinates = self.settle_scores("the rows", self._rows, table.height)
