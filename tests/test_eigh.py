@@ -141,6 +141,26 @@ def test_the_cap_names_what_stayed_open():
         refpca.eigh(with_spectrum([1 + TEN**-200, 1, 0]), digits=10, max_bits=200)
 
 
+def test_a_solver_that_cannot_converge_ends_undecided(monkeypatch):
+    useless = [[1 << 60, 0], [0, 1 << 60]], 60
+    monkeypatch.setattr("refpca.spectrum.refine.approximate_eigenvectors", lambda *_: useless)
+    with pytest.raises(refpca.Undecided, match="the spectrum"):
+        refpca.eigh([[1, 2], [2, 5]], max_bits=2000)
+
+
+def test_many_close_pairs_are_told_apart(back_end):
+    size = 20
+    rows = [
+        [10**12 * abs(2 * i - size + 1) if i == j else int(abs(i - j) == 1) for j in range(size)]
+        for i in range(size)
+    ]
+    result = refpca.eigh(rows, digits=20)
+    assert set(result.multiplicities) == {1}
+    # The matrix is unchanged by reversal, so a simple eigenvector is even or odd.
+    for k, vector in enumerate(result.decimals.eigenvectors):
+        assert vector[::-1] == tuple((-1) ** k * x for x in vector)
+
+
 def test_asymmetry_is_refused_or_averaged():
     with pytest.raises(refpca.InputError, match=r"differ by 0.5.*symmetrize=True"):
         refpca.eigh([[1, 1], ["1.5", 1]])

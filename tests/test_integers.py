@@ -7,6 +7,8 @@ import numpy
 import pytest
 from tables import times
 
+from refpca.errors import RefpcaError
+from refpca.exact import limbs
 from refpca.exact.limbs import Limbs
 from refpca.exact.long import ceil_sqrt, floor_sqrt
 from refpca.spectrum.matrices import Pencil
@@ -72,6 +74,7 @@ def test_chains_of_operations_equal_their_definitions(form):
         held = form.of(rows)
         for _ in range(pick.randint(0, 6)):
             held, rows = operated(pick, held, rows)
+            assert form is not Limbs or abs(held._planes).max() <= held._largest <= 2**53
         assert (held.plain(), len(held)) == (rows, len(rows))
         assert {type(x) for row in held.plain() for x in row} == {int}
         largest = [max(map(abs, row)) for row in rows]
@@ -96,7 +99,7 @@ def test_mismatched_shapes_are_refused(form):
 
 
 def test_digits_stay_exact_up_to_the_last_bit_of_binary64():
-    top, terms = 2**32 - 1, 2**19
+    top, terms = 2**32 - 1, 2**19 - 1
     # Planes of all ones, so that each sum is as large as it can be.
     planes = numpy.array([65535.0, 65535.0, 0.0])[:, None, None] * numpy.ones((1, terms))
     total = Limbs(planes) @ Limbs(planes).T
@@ -106,6 +109,23 @@ def test_digits_stay_exact_up_to_the_last_bit_of_binary64():
     longer = Limbs(numpy.tile(planes, 2))
     for operation in (lambda: longer @ longer.T, lambda: longer.dots(longer)):
         with pytest.raises(OverflowError):
+            operation()
+
+
+def test_a_faulty_blas_is_caught(monkeypatch):
+    def spoil(function):
+        def spoiled(*arguments, **options):
+            result = function(*arguments, **options)
+            result[0, 0, 0] += 1
+            return result
+
+        return spoiled
+
+    monkeypatch.setattr(limbs, "_staggered", spoil(limbs._staggered))
+    monkeypatch.setattr(numpy, "matmul", spoil(numpy.matmul))
+    held = Limbs.of([[2**70, -3], [5, 7]])
+    for operation in (lambda: held @ held, lambda: held.dots(held), lambda: held.scaled([2, 3])):
+        with pytest.raises(RefpcaError, match="REFPCA_FAST=0"):
             operation()
 
 

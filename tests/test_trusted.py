@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import numpy
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from tables import orthogonal, random_rows, times, with_spectrum
 
@@ -19,7 +19,7 @@ from refpca.errors import Undecided
 from refpca.exact import rounding
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.forms import gram, product
-from refpca.exact.interval import Interval
+from refpca.exact.interval import Interval, floor_scaled
 from refpca.spectrum import canonical
 from refpca.spectrum.certify import (
     Rejected,
@@ -285,12 +285,15 @@ ends = st.fractions(-50, 50, max_denominator=30)
 intervals = st.builds(lambda a, b: Interval.between(min(a, b), max(a, b)), ends, ends)
 
 
+@example(Interval(1, 2**40 - 1, F(1)), Interval.point(0), F(1, 3), 0)
+@example(Interval(2**40 - 2, 2**40 - 1, F(1)), Interval.point(0), F(-7, 3), -1)
 @given(intervals, intervals, ends, st.integers(-8, 40))
 def test_interval_arithmetic_is_exact_or_rounds_outwards(a, b, value, bits):
     assert ((a + b).low, (a + b).high) == (a.low + b.low, a.high + b.high)
     assert [a.times(value).low, a.times(value).high] == sorted([a.low * value, a.high * value])
     assert (Interval.point(value).low, Interval.point(value).high) == (value, value)
     assert a.outer(bits) == (floor(a.low * F(2) ** bits), ceil(a.high * F(2) ** bits))
+    assert floor_scaled(value, bits) == floor(value * F(2) ** bits)
     assert a.is_narrow(abs(bits)) == (a.width * 2 ** abs(bits) <= min(abs(a.low), abs(a.high)))
     for t in (value, a.low, a.high):
         sides = {(end > t) - (end < t) for end in (a.low, a.high)}

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from refpca import __version__, progress
-from refpca.errors import InputError, Undecided
+from refpca.errors import InputError, RefpcaError, Undecided
 
 # A command's module is imported only when it runs, which keeps start-up short.
 COMMANDS = {
@@ -93,12 +93,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     token = progress.watcher.set(_bar if sys.stderr.isatty() else None)
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
-    except InputError as error:
-        print(f"refpca: error: {error}", file=sys.stderr)
-        return 2
     except Undecided as error:
         print(f"refpca: undecided: {error}", file=sys.stderr)
         return 3
+    except RefpcaError as error:
+        print(f"refpca: error: {error}", file=sys.stderr)
+        return 2
     except MemoryError:
         print("refpca: error: out of memory; use fewer digits or columns", file=sys.stderr)
         return 2

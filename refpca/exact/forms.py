@@ -10,6 +10,7 @@ from refpca.progress import track
 
 _FAST_FROM_SIDE, _FAST_FROM_WORK = 5, 1 << 22
 _LIMBS_FROM_SIZE, _LIMBS_UP_TO_BITS = 16, 8000
+_LIMBS_UP_TO_ALL_BITS = 1 << 30  # a digit takes four times its own room
 _LIMBS_UP_TO_AREA, _LIMBS_UP_TO_INNER = 400 * 400, 1 << 16
 _FLINT_FROM_BITS = 500
 _CELLS_AT_ONCE = 100_000
@@ -30,7 +31,9 @@ def _flint() -> type[Integers] | None:
 def fastest_form(size: int, bits: int) -> type[Integers]:
     """For many operations on square matrices of this size, whose entries grow to so many bits."""
     # NumPy is called for each digit, so the longer the entries, the more of them it needs.
-    suits_limbs = size >= _LIMBS_FROM_SIZE and bits <= min(2 * size**2, _LIMBS_UP_TO_BITS)
+    suits_limbs = size >= _LIMBS_FROM_SIZE and bits <= min(
+        2 * size**2, _LIMBS_UP_TO_BITS, _LIMBS_UP_TO_ALL_BITS // size**2
+    )
     return (suits_limbs and _limbs()) or (bits >= _FLINT_FROM_BITS and _flint()) or Lists
 
 

@@ -7,6 +7,10 @@ The planes are binary64, for the speed of BLAS, but nothing is ever rounded. Eac
 and `bound` is at least the sum of the absolute values of all the terms that went into an entry.
 It never exceeds 2^53. So every partial sum is an integer that binary64 holds exactly, in whatever
 order it was formed, and with or without fused multiplication.
+
+Builds of BLAS have had faults, so each product is also checked as by casting out nines. Adding
+the planes commutes with multiplying, and NumPy's 64-bit integers, which BLAS never sees, compare
+the row sums of both sides. That is a guard and no proof.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,13 +21,14 @@ from typing import Any, Self
 import numpy
 from numpy.lib.stride_tricks import sliding_window_view
 
+from refpca.errors import RefpcaError
 from refpca.exact.integers import Integers, check_shapes
 from refpca.exact.product import Matrix, length, shifted
 
 Planes = Any
 _DIGIT = 16
 _BASE, _EXACT = 1 << _DIGIT, 1 << 53
-_RUN = 24
+_RUN = 24  # planes made at once, which keeps a band matrix small
 
 
 def _length(plane: Planes) -> int:
@@ -38,14 +43,13 @@ def _carried(planes: Planes) -> Planes:
         plane += below >> _DIGIT
         below = plane
     top, count = below, len(planes) - 1
-    if spare := _length(top) // _DIGIT:
-        tops = [top >> _DIGIT * k for k in range(spare + 1)]
-    else:
-        while (
-            count and _length(merged := (top << _DIGIT) + (planes[count - 1] & _BASE - 1)) < _DIGIT
-        ):
-            top, count = merged, count - 1
-        tops = [top]
+    spare = _length(top) // _DIGIT
+    while count and not spare:  # drop the planes that only repeat the sign
+        merged = (top << _DIGIT) + (planes[count - 1] & _BASE - 1)
+        if _length(merged) >= _DIGIT:
+            break
+        top, count = merged, count - 1
+    tops = [top >> _DIGIT * k for k in range(spare + 1)]
     digits = numpy.empty((count + len(tops), *top.shape))
     numpy.bitwise_and(planes[:count], _BASE - 1, out=digits[:count], casting="unsafe")
     digits[count:] = [*(plane & _BASE - 1 for plane in tops[:-1]), tops[-1]]
@@ -99,9 +103,8 @@ class Limbs(Integers):
     def nearest(cls, floats: Any) -> Self:
         """The integers nearest to these finite numbers."""
         whole = numpy.rint(floats)
-        planes = numpy.zeros(
-            (max(0, int(numpy.frexp(abs(whole).max())[1]) - 47) // _DIGIT + 1, *whole.shape)
-        )
+        excess = max(0, int(abs(whole).max()).bit_length() - 47)  # the last plane can be long
+        planes = numpy.zeros((excess // _DIGIT + 1, *whole.shape))
         for plane in planes[:-1]:
             higher = numpy.floor(whole / _BASE)
             plane[...], whole = whole - higher * _BASE, higher
@@ -185,16 +188,26 @@ class Limbs(Integers):
         digits = moved._digits
         return type(self)(digits[-offset:] if -offset < len(digits) else -1.0 * (digits[-1:] < 0))
 
-    def _product(self, other: Self, planes: Planes, terms: int) -> Self:
+    def _product(self, other: Self, planes: Planes, terms: int, checksums: Any) -> Self:
         """Each pair of planes gave a sum of `terms` products of digits."""
         pairs = min(len(self._digits), len(other._digits))
-        return type(self)(planes, self._offset + other._offset, pairs * terms * _BASE**2)
+        product = type(self)(planes, self._offset + other._offset, pairs * terms * _BASE**2)
+        if (planes.sum(axis=(0, 2), dtype=numpy.int64) != checksums).any():
+            raise RefpcaError(
+                "NumPy's BLAS gave a wrong product; reinstall it, or set REFPCA_FAST=0"
+            )
+        return product
+
+    @cached_property
+    def _digit_sums(self) -> Any:
+        return self._digits.sum(axis=0).astype(numpy.int64)
 
     def __matmul__(self, other: Self) -> Self:
         a, b = self._digits, other._digits
         parts = (x @ b for x in a) if len(a) <= len(b) else (a @ y for y in b)
         total = _staggered(parts, len(a) + len(b) - 1, (a.shape[1], b.shape[2]))
-        return self._product(other, total, a.shape[2])
+        checksums = self._digit_sums @ other._digit_sums.sum(axis=1)
+        return self._product(other, total, a.shape[2], checksums)
 
     def scaled(self, factors: Sequence[int]) -> Self:
         check_shapes(len(self), len(factors))
@@ -211,14 +224,16 @@ class Limbs(Integers):
             used = slice(max(0, start - b.shape[1] + 1), start + _RUN)
             band, planes = bands[:, made, used].copy(), a[used].transpose(1, 0, 2)
             numpy.matmul(band, planes, out=total[made].transpose(1, 0, 2))
-        return self._product(column, total, 1)
+        checksums = self._digit_sums.sum(axis=1) * column._digit_sums[0]
+        return self._product(column, total, 1, checksums)
 
     def dots(self, other: Self) -> list[int]:
         check_shapes(self.shape, other.shape)
         a, b = sorted((self._digits, other._digits), key=len)
         parts = (a.transpose(1, 0, 2) @ b.transpose(1, 2, 0)).transpose(1, 2, 0)[:, :, None]
         total = _staggered(parts, len(a) + len(b) - 1, (1, len(self)))
-        return self._product(other, total, a.shape[2]).rows[0]
+        checksum = (self._digit_sums * other._digit_sums).sum()
+        return self._product(other, total, a.shape[2], checksum).rows[0]
 
     def row_bounds(self) -> list[int]:
         # The digits of a negative x, inverted, are those of |x| - 1.

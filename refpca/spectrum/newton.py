@@ -10,10 +10,12 @@ which keep its rows orthonormal, and if S still couples the rows they are first 
 """
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property
+from itertools import islice
 
+from refpca.exact.forms import fastest_form
 from refpca.exact.integers import Integers
-from refpca.exact.product import Matrix, length, shifted
+from refpca.exact.product import Matrix, largest, length, shifted
 from refpca.spectrum.certify import gram_defect
 from refpca.spectrum.guess import FLOAT_ACCURACY, approximate_eigenvectors
 from refpca.spectrum.rough import over_gaps, rough_product
@@ -26,12 +28,26 @@ class Diverged(Exception):
     """Solving from scratch is the better way on."""
 
 
-class Step:
-    """Takes the trial's rows to residuals of 2^-target. `idle` holds the other rows, if any."""
+def _rows_of(matrix: Integers, groups: Sequence[range]) -> dict[range, Matrix]:
+    """Deal out the rows, in order, to the groups."""
+    rows = iter(matrix.plain())
+    return {span: list(islice(rows, len(span))) for span in groups}
 
-    def __init__(self, trial: Trial, idle: Trial | None, gain: int, target: int) -> None:
+
+class Step:
+    """Takes the trial's rows to residuals of 2^-target. `idle` holds the other rows, if any.
+
+    The rows are cut into `spans`, and a span of several rows is a group.
+    """
+
+    def __init__(
+        self, trial: Trial, idle: Trial | None, spans: Sequence[range], gain: int, target: int
+    ) -> None:
         self.trial, self.idle, self.gain, self.target = trial, idle, gain, target
+        self.spans, self.groups = spans, [span for span in spans if len(span) > 1]
+        self.grouped = [i for span in self.groups for i in span]
         self.guard = len(trial.matrix.rows).bit_length()
+        self.centre_accuracy = target + self.guard + 8
         # An overlap r_i . x_j is in units of 2^`unit` of the centres' own.
         self.noise = trial.norm_bits - target
         dropped = max(0, -trial.aligned(_SPARE + self.guard // 2 - self.noise - trial.bits))
@@ -45,23 +61,39 @@ class Step:
         parts = [part.vectors.shifted(bits - part.bits) for part in (self.trial, self.idle) if part]
         return parts[0].stack(parts) if self.idle else parts[0]
 
-    def turned(self, spans: Sequence[range]) -> Trial | None:
+    def turned(self) -> Trial | None:
         """The trial with S made diagonal on each group, or None if it already is."""
-        parts: list[Trial] = []
-        moved: list[int] = []
-        for span in spans:
-            if len(span) > 1 and (rotation := self._rotation(span)):
-                parts.append(self._rotated(self.trial.take(span), *rotation))
-                moved += span
-        if not parts:
+        trial = self.trial
+        if not self.groups:
             return None
-        if rest := sorted(set(range(len(self.trial))) - set(moved)):
-            parts.append(self.trial.take(rest))
-        order = moved + rest
-        return reduce(Trial.joined, parts).take(sorted(range(len(order)), key=order.__getitem__))
+        rotations = {}
+        for span, rows in _rows_of(self.overlaps.take(self.grouped), self.groups).items():
+            if rotation := self._rotation(span, [row[span.start : span.stop] for row in rows]):
+                rotations[span] = rotation
+        if not rotations:
+            return None
+        bits = max(trial.bits, trial.aligned(self.target + self.guard + 2))
+        changes = [
+            row
+            for span, rotation in rotations.items()
+            for row in self._turning(span, *rotation, bits)
+        ]
+        turned = [i for span in rotations for i in span]
+        part = trial.take(turned).moved(trial.vectors.of(changes), bits)
+        part = part.centred(self.centre_accuracy)
+        if rest := sorted(set(range(len(trial))) - set(turned)):
+            part = part.joined(trial.take(rest))
+        order = turned + rest
+        return part.take(sorted(range(len(order)), key=order.__getitem__))
 
-    def _rotation(self, span: range) -> tuple[Matrix, int] | None:
-        block = self.overlaps.take(span).T.take(span).T.plain()
+    @cached_property
+    def _members(self) -> dict[range, Integers]:
+        """Each group's vectors, in the form that suits its own size."""
+        rows = _rows_of(self.trial.vectors.take(self.grouped), self.groups)
+        return {span: fastest_form(len(span), self.trial.bits).of(rows[span]) for span in rows}
+
+    def _rotation(self, span: range, block: Matrix) -> tuple[Matrix, int] | None:
+        """The eigenvectors of S projected onto a group, given the overlaps within it."""
         coupling = length([row[:k] + row[k + 1 :] for k, row in enumerate(block)])
         if coupling + self.unit <= self.noise + 1:
             return None
@@ -73,9 +105,9 @@ class Step:
             raise Diverged
         return approximate_eigenvectors(block, needed)
 
-    def _rotated(self, part: Trial, rotation: Matrix, scale: int) -> Trial:
-        bits = max(part.bits, part.aligned(self.target + self.guard + 2))
-        old = part.vectors.shifted(bits - part.bits)
+    def _turning(self, span: range, rotation: Matrix, scale: int, bits: int) -> Matrix:
+        """The change, in units of 2^-bits, that rotates a group and leaves it orthonormal."""
+        old = self._members[span].shifted(bits - self.trial.bits)
         vectors, size = (old.of(rotation) @ old).shifted(-scale), bits
         while 2 * (bits - size) < self.target:  # X -= (XX' - I) X / 2
             defect = gram_defect(vectors, bits).shifted(-bits)
@@ -83,23 +115,21 @@ class Step:
             if size >= bits:
                 raise Diverged
             vectors -= (defect @ vectors.shifted(size - bits)).shifted(-size - 1)
-        return part.moved(vectors - old, bits).centred(self.target + self.guard + 8)
+        return (vectors - old).plain()
 
     def _straightening(self, span: range, bits: int) -> Matrix:
-        """(I - XX') / 2 for a group's rows, in units of 2^-bits."""
+        """(I - XX') / 2 for a span's rows, in units of 2^-bits."""
         trial = self.trial
         if len(span) == 1:
-            block = [
-                [((1 << 2 * trial.bits) - trial.squares[span.start] << bits) >> 2 * trial.bits + 1]
-            ]
+            defect = [[trial.squares[span.start] - (1 << 2 * trial.bits)]]
         else:
-            defect = gram_defect(trial.vectors.take(span), trial.bits)
-            block = [[-x for x in row] for row in defect.shifted(bits - 2 * trial.bits - 1).rows]
-        if max(max(map(abs, row)) for row in block) >> bits - 8:
+            defect = gram_defect(self._members[span], trial.bits).plain()
+        block = [[-x for x in row] for row in shifted(defect, bits - 2 * trial.bits - 1)]
+        if largest(block) >> bits - 8:
             raise Diverged
         return block
 
-    def corrected(self, spans: Sequence[range], centres: Sequence[int], depth: int) -> Trial:
+    def corrected(self, centres: Sequence[int], depth: int) -> Trial:
         """`centres` are those of all the rows, and no gap between spans is below 2^-depth."""
         trial = self.trial
         bits = trial.aligned(self.target + self.guard // 2 + 2)
@@ -108,16 +138,13 @@ class Step:
             self.overlaps,
             shifted([list(centres)], -unneeded)[0],
             bits + self.unit - unneeded,
-            [(span, self._straightening(span, bits)) for span in spans],
+            [(span, self._straightening(span, bits)) for span in self.spans],
         )
         own = self.basis.take(range(len(trial))) if self.idle else self.basis
-        places = trial.places_for(self.target + self.guard + 8)
-        (steps,) = shifted(
-            [self.residuals.dots(own)], places - trial.places + self.unit - self.kept
-        )
+        places = trial.places_for(self.centre_accuracy)
+        lift = places - trial.places + self.unit - self.kept
+        (steps,) = shifted([self.residuals.dots(own)], lift)
         # The worst pair of rows decides how many bits of the vectors the change needs.
         kept = max(self.kept, trial.aligned(mixing.length - _SPARE))
-        changes = rough_product(
-            mixing, self.basis if kept == self.kept else self._basis(kept), kept
-        )
-        return trial.recentred(steps, places).moved(changes, bits)
+        basis = self.basis if kept == self.kept else self._basis(kept)
+        return trial.recentred(steps, places).moved(rough_product(mixing, basis, kept), bits)

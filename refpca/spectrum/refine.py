@@ -1,6 +1,6 @@
 """Decides which Newton steps to take, and when to solve afresh instead. Untrusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import isqrt
 
@@ -53,8 +53,10 @@ def refine(matrix: SymmetricMatrix, basis: Basis, goal: Goal) -> tuple[Trial, in
         try:
             refiner.run()
         except Diverged:
+            if basis.accuracy >= goal.most:  # nothing is left to try, so the certificate decides
+                return refiner.whole(), goal.most
             likely = goal.relative + min(matrix.likely_depth, 4 * refiner.wanted)
-            accuracy = max(refiner.wanted, 2 * refiner.accuracy, 64, likely)
+            accuracy = max(refiner.wanted, 2 * refiner.accuracy, basis.accuracy * 5 // 4, likely)
             basis = guess(matrix, min(goal.most, accuracy))
         else:
             return refiner.whole(), min(refiner.wanted, refiner.idle_accuracy)
@@ -80,14 +82,19 @@ class _Refiner:
         return self.trial.joined(self.idle) if self.idle else self.trial
 
     def run(self) -> None:
-        best, stalls = 0, 0
+        best, stalls, surprises = 0, 0, 0
         while True:
             promised = self.accuracy
             self.measure()
             best, stalls = max(best, self.accuracy), 0 if self.accuracy > best else stalls + 1
             if stalls > 3:
                 raise Diverged
-            self.wanted = self.goal.accuracy(self.finest_gap())
+            finest, has_ties = self.finest_gap()
+            # If each goal that is reached only uncovers a finer gap, take longer strides.
+            if has_ties and self.goal.accuracy(finest) > promised >= self.wanted:
+                if (surprises := surprises + 1) > 1:
+                    self.goal = replace(self.goal, least=promised * 3 // 2)
+            self.wanted = self.goal.accuracy(finest)
             if self.is_outgrown():
                 whole, accuracy = self.whole(), min(self.accuracy, self.idle_accuracy)
                 reach = max(self.wanted, whole.precision * 5 // 4)
@@ -116,9 +123,9 @@ class _Refiner:
 
     def centres(self) -> list[int]:
         trial, idle = self.trial, self.idle
-        return trial.centres + (
-            shifted([idle.centres], trial.places - idle.places)[0] if idle else []
-        )
+        if not idle:
+            return trial.centres
+        return trial.centres + shifted([idle.centres], trial.places - idle.places)[0]
 
     def depth(self, gap: int) -> int:
         """How many bits below the norm a difference of centres lies."""
@@ -128,20 +135,19 @@ class _Refiner:
         """Of the gaps next to the rows that are being improved."""
         return [self.depth(a - b) for a, b in pairwise(self.centres()[: len(self.trial) + 1])]
 
-    def finest_gap(self) -> int:
-        """The depth of the smallest gap or eigenvalue that stands clear of the noise."""
+    def finest_gap(self) -> tuple[int, bool]:
+        """The depth of the least gap or eigenvalue above the noise, and whether a gap is below."""
         gaps, noise = self.gap_depths(), self.accuracy - 8
         clear = [d for d in gaps + list(map(self.depth, self.trial.centres)) if d < noise]
         # What stays in the noise may be a tie, and choosing axes within one costs more bits.
-        return max(clear, default=0) + (3 * self.guard + 8) * any(d >= noise for d in gaps)
+        has_ties = any(depth >= noise for depth in gaps)
+        return max(clear, default=0) + (3 * self.guard + 8) * has_ties, has_ties
 
     def most_gain(self, depth: int) -> int:
         """Products cost the square of the gain, so several short steps beat one doubling."""
-        if (
-            has_floats(self.trial.vectors)
-            and depth <= _FLOAT_DEPTH
-            and self.wanted <= 16 * self.size + 256
-        ):
+        # Steps in binary64 are cheap, but each also passes over all the digits so far.
+        suits_floats = depth <= _FLOAT_DEPTH and self.wanted <= 16 * self.size + 256
+        if suits_floats and has_floats(self.trial.vectors):
             return _FLOAT_GAIN
         usual = max(_USUAL_GAIN, self.wanted // isqrt(self.size), depth // 2)
         remaining = self.wanted - self.accuracy
@@ -164,7 +170,7 @@ class _Refiner:
         if gain < 8:
             raise Diverged
         target = min(self.wanted, accuracy + gain)
-        step = Step(self.trial, self.idle, target - accuracy, target)
-        if turned := step.turned(spans):
-            self.trial, step = turned, Step(turned, self.idle, target - accuracy, target)
-        self.trial, self.accuracy = step.corrected(spans, self.centres(), depth), target
+        step = Step(self.trial, self.idle, spans, target - accuracy, target)
+        if turned := step.turned():
+            self.trial, step = turned, Step(turned, self.idle, spans, target - accuracy, target)
+        self.trial, self.accuracy = step.corrected(self.centres(), depth), target
