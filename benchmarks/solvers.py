@@ -17,7 +17,18 @@ from common import back_end, correlated_rows, print_header, print_row, seconds
 import refpca
 
 Matrix = list[list[Fraction]]
-SIZES = ["30,50", "100,50", "200,50", "30,1000"]
+SIZES = [
+    "30,50",
+    "100,50",
+    "200,50",
+    "30,1000",
+    "5,5000",
+    "20,300",
+    "50,50",
+    "100,15",
+    "100,300",
+    "100,1000",
+]
 
 
 def covariance(p: int) -> Matrix:
@@ -70,7 +81,7 @@ def pari(matrix: Matrix, digits: int) -> float | None:
 def mpmath_eigsy(matrix: Matrix, digits: int) -> float | None:
     from mpmath import mp
 
-    if len(matrix) > 100:
+    if len(matrix) > 100 or len(matrix) * digits > 30_000:
         return None
     with mp.workdps(digits):
         rounded = mp.matrix([[mp.mpf(x.numerator) / x.denominator for x in r] for r in matrix])

@@ -73,9 +73,8 @@ class _Printer:
         if op in ("symbol", "size"):
             return self.name(expr.data[0] if op == "symbol" else expr.data), _ATOM
         if op == "number":
-            return exact_text(
-                expr.data
-            ), _ATOM if expr.data.denominator == 1 and expr.data >= 0 else _SUM
+            is_natural = expr.data.denominator == 1 and expr.data >= 0
+            return exact_text(expr.data), _ATOM if is_natural else _SUM
         if op == "label":
             return self.label(*expr.data)
         if op in ("ones", "eye"):
