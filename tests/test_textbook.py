@@ -5,6 +5,7 @@ from decimal import Context, Decimal
 from fractions import Fraction as F
 from itertools import pairwise
 
+import numpy as np
 import pytest
 import sympy
 from hypothesis import given
@@ -243,6 +244,17 @@ def test_both_sides_of_the_residual_identity_agree(options, cli, examples):
         s["rows"] for s in json.loads(run.out)["steps"] if s.get("header") == ["side", "value"]
     )
     assert sides[0][1] == sides[1][1]
+
+
+def test_explain_shows_small_variances_beside_large_ones():
+    rows = [[250000, 3, 1], [480000, 4, 2], [910000, 6, 3], [330000, 2, 1]]
+    tables = [step["rows"] for step in refpca.explain(rows).to_dict()["steps"] if "rows" in step]
+    covariance, deflated = (
+        np.array([row[1:] for row in table], float) for table in tables if table[0][0] == "x1"
+    )
+    assert np.allclose(covariance, np.cov(rows, rowvar=False), rtol=1e-7, atol=0)
+    second = refpca.pca(rows).to_numpy("eigenvalues")[1]
+    assert np.isclose(np.linalg.eigvalsh(deflated)[-1], second, rtol=1e-6)
 
 
 def test_explain_abbreviates_and_copes_with_degenerate_tables():

@@ -75,7 +75,7 @@ class _Derivation:
         self.size, self.weighted = self.system.size, weights is not None
         self.shown = range(min(_SHOWN, self.size))
         self.masses = [row[0] for row in weights.fractions()] if weights else None
-        # Matrices and sums are shown to the digits of the total variance.
+        # What has no scale of its own is shown to the digits of the total variance.
         self.places = self.digits - 1 - decade(self.source.trace or Fraction(1))
 
     def text(self, number: Proved) -> str:
@@ -84,7 +84,8 @@ class _Derivation:
     def blocks(self) -> Iterator[Block]:
         yield Paragraph(
             f"Principal components, step by step. Numbers are rounded to {self.digits} proved "
-            "digits; the steps themselves use the exact values."
+            "digits, which for a covariance are those of the product of its two standard "
+            "deviations. The steps themselves use the exact values."
         )
         if self.table:
             yield from self.centring(self.table)
@@ -142,9 +143,32 @@ class _Derivation:
         columns = self.standardised(self.table, bits).T.take(self.shown)
         return columns @ columns.T
 
-    def square_grid(self, enclose: Callable[[int], Enclosure]) -> Grid:
-        rows = self.source.settle_rows("a matrix", enclose, [self.places] * len(self.shown), 32)
-        return self.grid(self.fit.variables, [list(map(self.text, row)) for row in rows], self.size)
+    def square_grid(
+        self, enclose: Callable[[int], Enclosure], least_places: int | None = None
+    ) -> Grid:
+        """Entry (i, j) gets the digits of sqrt(C_ii C_jj), and at least so many places."""
+        squares = self.covariance.squared_scales or [Fraction(1)] * self.size
+        variances = [self.covariance.variances[j] / squares[j] for j in self.shown]
+
+        def rounded(matrix: Enclosure, i: int, j: int) -> str:
+            size = variances[i] * variances[j]
+            places = self.digits - 1 - decade(size) // 2 if size else self.places
+            places = places if least_places is None else max(places, least_places)
+            entry, radius = matrix.rows[i][j], matrix.radius
+            return self.text(
+                round_places(Interval(entry - radius, entry + radius, matrix.unit), places)
+            )
+
+        def attempt(bits: int) -> list[list[str]]:
+            matrix = enclose(bits)
+            return [[rounded(matrix, i, j) for j in self.shown] for i in self.shown]
+
+        return self.grid(self.fit.variables, self.source.settle("a matrix", attempt, 32), self.size)
+
+    def places_after(self, count: int) -> int | None:
+        """Those of the eigenvalue that follows the first `count`, unless it is 0."""
+        value = self.system.rounded(count, self.digits) if count < self.size else None
+        return -value.exponent if value and value.mantissa else None
 
     def matrix(self) -> Iterator[Block]:
         yield Heading("Covariance matrix")
@@ -211,7 +235,7 @@ class _Derivation:
             "first eigenvalue has become 0. Its largest variance is then the second component's."
         )
         yield Formula("C - lambda_1 v_1 v_1'", r"C - \lambda_1 v_1 v_1^\top")
-        yield self.square_grid(deflated)
+        yield self.square_grid(deflated, self.places_after(1))
 
     def residual_sum(self, table: Table, bits: int) -> Interval:
         rest = self.standardised(table, bits)
@@ -225,8 +249,11 @@ class _Derivation:
         return Interval(squares - doubt, squares + doubt, rest.unit**2)
 
     def sum_text(self, enclose: Callable[[int], Interval]) -> str:
+        """A sum of what the kept components leave over."""
+        own = self.places_after(self.source.count)
+        places = self.places if own is None else own
         return self.text(
-            self.source.settle("a sum", lambda b: round_places(enclose(b), self.places), 32)
+            self.source.settle("a sum", lambda b: round_places(enclose(b), places), 32)
         )
 
     def identity(self) -> Iterator[Block]:
