@@ -22,6 +22,7 @@ from refpca.exact.table import Data, check_aligned, whole_table
 __all__ = ["Case", "Verdict", "assert_case", "assert_pca", "cases"]
 
 _OPTIONAL = ("mean", "explained_variance_ratio", "singular_values", "scores", "transformed")
+_CONVENTIONS = ("ddof", "scale_ddof", "rtol", "sign", "preset")
 
 
 def cases(*only: str, dtype: str = "float64", features: Collection[str] = ()) -> Sequence[Case]:
@@ -35,11 +36,15 @@ def cases(*only: str, dtype: str = "float64", features: Collection[str] = ()) ->
 def _split(
     eigenvalues: Any, components: Any, more: dict[str, Any]
 ) -> tuple[dict[str, Any], Conventions]:
+    if unknown := sorted(set(more) - {*_OPTIONAL, *_CONVENTIONS}):
+        raise TypeError(
+            f"there is no option {unknown[0]!r}; the count of components is k, and the others "
+            f"include {', '.join((*_OPTIONAL, *_CONVENTIONS))}"
+        )
     given = {"eigenvalues": eigenvalues, "components": components}
     given.update({key: more.pop(key, None) for key in _OPTIONAL})
-    return {key: value for key, value in given.items() if value is not None}, read_conventions(
-        **more
-    )
+    reply = {key: value for key, value in given.items() if value is not None}
+    return reply, read_conventions(**more)
 
 
 def _asserted(verdict: Verdict) -> Verdict:

@@ -106,7 +106,9 @@ FAULTS = {
         ["rounded"],
     ),
     "no shares": (lambda X, w, V: {"explained_variance_ratio": []}, []),
-    "swapped": (lambda X, w, V: {"components": V[::-1]}, []),
+    "swapped": (lambda X, w, V: {"components": V[::-1]}, ["unpaired"]),
+    "scores of raw rows": (lambda X, w, V: {"scores": X @ V.T}, ["scores-not-centred"]),
+    "complex": (lambda X, w, V: {"eigenvalues": w + 1e-3j}, []),
     "repeated": (lambda X, w, V: {"eigenvalues": w[[0, 0]], "components": V[[0, 0]]}, []),
     "dropped": (lambda X, w, V: {"eigenvalues": w[:1], "components": V[:1]}, []),
     "zero vector": (lambda X, w, V: {"components": V * [[1], [0]]}, []),
@@ -125,6 +127,18 @@ def test_planted_faults_fail_with_their_diagnosis(name, case):
     w, V = svd(X, case.k)
     verdict = judge_case(case, {"eigenvalues": w, "components": V, **spoil(X, w, V)}, Conventions())
     assert (verdict.verdict, list(verdict.findings)) == ("fail", diagnosis)
+
+
+def test_a_general_eigensolver_and_a_mistyped_option():
+    assert assert_pca(CROSS, np.array([8 / 3, 2 / 3], complex)).verdict == "pass"
+    with pytest.raises(TypeError, match=r"no option 'keep'.* is k"):
+        assert_pca(CROSS, [8 / 3], keep=1)
+
+
+def test_noise_in_a_constant_table_is_not_read_as_singular_values():
+    (case,) = cases("constant/only")
+    verdict = judge_case(case, {"eigenvalues": [2.3e-18], "components": [[1]]}, Conventions())
+    assert (verdict.verdict, list(verdict.findings)) == ("fail", ["cancellation"])
 
 
 def test_cancellation_is_named_only_where_it_happened():

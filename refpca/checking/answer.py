@@ -35,6 +35,10 @@ def parse_json(text: str) -> Any:
 def _number(value: Any, place: str) -> Decimal:
     if isinstance(value, Decimal) and value.is_finite() and abs(value.adjusted()) <= MAX_EXPONENT:
         return value
+    if isinstance(value, complex):  # as a general eigensolver returns
+        if value.imag:
+            raise Malformed(f"{place} holds {value}, which is not real")
+        value = value.real
     try:
         if isinstance(value, bool):
             raise InputError

@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import product
+from operator import mul, sub
 
 from refpca.checking.answer import Answer, Malformed, Vector
 from refpca.checking.grading import eigenvalue_measure, measures
@@ -62,9 +63,10 @@ def _fits(answer: Answer, truth: Truth, tolerance: Tolerance) -> bool:
         return False
 
 
-def _value_readings(answer: Answer, truth: Truth) -> Iterator[Reading]:
+def _value_readings(answer: Answer, truth: Truth, tolerance: Tolerance) -> Iterator[Reading]:
     yield {}, answer
-    if not (values := answer.eigenvalues):
+    # Where every eigenvalue is noise, any reading that shrinks them would fit.
+    if not (values := answer.eigenvalues) or truth.eigenvalue(0) <= tolerance.value:
         return
 
     def mapped(change: Callable[[Decimal], Decimal]) -> Answer:
@@ -113,7 +115,7 @@ def _readings(answer: Answer, truth: Truth, tolerance: Tolerance) -> Iterator[Re
             laid_out = transposed(answer)
         if back:
             found["ascending"], laid_out = "the components come smallest first", _reversed(laid_out)
-        for about_values, valued in _value_readings(laid_out, truth):
+        for about_values, valued in _value_readings(laid_out, truth, tolerance):
             if eigenvalue_measure(valued.eigenvalues or [], truth, tolerance).ratio > 1:
                 continue
             lengths = {"scaled-loadings": "each component is multiplied by its standard deviation"}
@@ -235,6 +237,21 @@ def _invents_variance(answer: Answer, truth: Truth, tolerance: Tolerance) -> boo
     return 0 < len(real) < len(pairs) and _fits(rest, shorter, tolerance)
 
 
+def _slips(answer: Answer, truth: Truth) -> Iterator[Reading]:
+    """Mistakes in one part of an answer whose eigenvalues are right."""
+    other = _reversed(answer)
+    back = replace(answer, components=other.components, scores=other.scores)
+    yield {"unpaired": "the components are in the reverse order of their eigenvalues"}, back
+    axes, problem = answer.components, truth.problem
+    if answer.scores and axes and len(axes[0]) == truth.p and not problem.whiten:
+        pairs = zip(truth.mean, truth.squared_scales, strict=True)
+        origin = [m / to_decimal(square).sqrt() for m, square in pairs]
+        offsets = [sum(map(mul, axis, origin)) for axis in axes]
+        centred = [list(map(sub, row, offsets)) for row in answer.scores]
+        sentence = "the scores are those of rows from which the mean was not subtracted"
+        yield {"scores-not-centred": sentence}, replace(answer, scores=centred)
+
+
 def diagnose(answer: Answer, truth: Truth) -> Findings:
     """The fewest explanations that make the answer fit, or none."""
     for about_problem, other in _truths(truth):
@@ -245,6 +262,9 @@ def diagnose(answer: Answer, truth: Truth) -> Findings:
             if _fits(reading, other, tolerance):
                 return {**about_problem, **found}
     tolerance = Tolerance.of(truth)
+    for found, mended in _slips(answer, truth):
+        if _fits(mended, truth, tolerance):
+            return found
     if _invents_variance(answer, truth, tolerance):
         return {"invented-variance": "rounding noise in a constant column was scaled up"}
     if _was_single_precision(answer, truth):

@@ -179,6 +179,8 @@ class Report(Printable):
     def _remarks(self) -> Iterator[str]:
         if self.stopped:
             yield f"The run was cut off: {self.stopped}."
+        elif any(verdict.verdict == "skipped" for verdict in self.verdicts):
+            yield "The skipped cases need another --dtype, or --features."
         if weak := [v.id for v in self.verdicts if v.is_weak and not v.is_bad]:
             yield f"Weak passes (a tolerance is over 1%): {listing(weak, 4)}."
         if rough := [v.id for v in self.failures if v.approximate]:
