@@ -41,7 +41,11 @@ def prove(*ids: str) -> list[Result]:
     """Recheck the theorems with these ids, or all of them."""
     for wanted in ids:
         if wanted not in THEOREMS:
-            near = ", ".join(get_close_matches(wanted, THEOREMS, 5, cutoff=0.4))
+            words = wanted.lower().replace("_", "-")
+            mentions = [
+                name for name, e in THEOREMS.items() if words in f"{name} {e.statement}".lower()
+            ]
+            near = ", ".join(mentions[:5] or get_close_matches(wanted, THEOREMS, 5, cutoff=0.4))
             raise InputError(
                 f"there is no theorem {wanted!r}; try "
                 f"{near or 'refpca prove, which lists them all'}"
@@ -52,7 +56,7 @@ def prove(*ids: str) -> list[Result]:
 def audit(claims: str, timeout: float = 10.0, name: str = "claims") -> Audit:
     """Prove or refute each claim in the text of a claim file, within `timeout` seconds each."""
     library = [
-        (entry.id if step.kind == "show" else f"a refuted variant of {entry.id}", step.statement)
+        (entry.id, step.statement, step.kind == "show")
         for entry in THEOREMS.values()
         for step in entry.steps()
         if step.statement is not None and step.kind in ("show", "counterexample")

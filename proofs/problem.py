@@ -167,7 +167,8 @@ def decorrelation(proof: Script) -> None:
 
 @theorem(
     "least-information-loss",
-    "PCA loses least, provided that loss means squared error, reconstructing on orthonormal axes.",
+    "PCA loses least (Eckart-Young), provided that loss means squared error, reconstructing on "
+    "orthonormal axes.",
     "conditional",
 )
 def least_information_loss(proof: Script) -> None:

@@ -17,6 +17,12 @@ def claims(text, timeout=4):
     return audit(text, timeout).to_dict()["claims"]
 
 
+def test_a_proved_claim_is_not_likened_to_a_refuted_one():
+    text = "a = vector(p)\nb = vector(p)\nclaim(a.T @ b == 0)\nassume(a == 0)\nclaim(a.T @ b == 0)"
+    refuted, proved = (c["matches"] for c in audit(text).to_dict()["claims"])
+    assert proved == [match for match in refuted if "refuted" not in match] != refuted
+
+
 def test_textbook_claims_get_their_true_verdicts(examples):
     text = (examples / "claims/multivariate.claims").read_text()
     found = claims(text, 60)

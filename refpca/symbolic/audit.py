@@ -22,8 +22,8 @@ from refpca.symbolic.reader import Claim, read_claims
 from refpca.symbolic.refuter import instances
 from refpca.symbolic.search import NotFound, Prover
 
-Library = Sequence[tuple[str, Statement]]
-"""Statements that a claim may be a case of, each with a name."""
+Library = Sequence[tuple[str, Statement, bool]]
+"""Statements that a claim may resemble, each with its theorem's id and whether it holds there."""
 
 _FIRST_TRIES, _ALL_TRIES = 40, 1500
 _RANKS = ("refuted", "undecided", "proved")
@@ -268,7 +268,8 @@ class Audit(Printable):
                     yield Paragraph(link.message)
                 if link.matches:
                     yield Paragraph(
-                        f"It has the form of {', '.join(link.matches)}; see 'refpca prove'."
+                        f"Assumptions apart, it has the form of {'; '.join(link.matches)}. "
+                        "See 'refpca prove'."
                     )
         yield Paragraph(
             ", ".join(f"{self.verdicts.count(name)} {name}" for name in reversed(_RANKS)) + "."
@@ -286,7 +287,9 @@ def audit_claims(source: str, name: str, seconds: float, library: Library = ()) 
             _judge(link, claim, judged, share * 0.95)
             with suppress(OutOfTime), time_limit(share * 0.05):
                 link.matches += dict.fromkeys(
-                    title for title, known in library if _has_form(link.statement, known)
+                    title if holds else f"a refuted variant of {title}"
+                    for title, known, holds in library
+                    if (holds or not link.theorem) and _has_form(link.statement, known)
                 )
             judged.append(link)
         claims.append((claim.line, links))
