@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from contextlib import suppress
 from decimal import Context
 from fractions import Fraction as F
 from math import ceil, floor
@@ -183,6 +184,23 @@ def test_no_bound_is_below_what_the_argument_needs(seed):
     assert checked > 100
 
 
+def by_hand(values, vectors, blur=0):
+    """The certificate of a diagonal matrix, with each centre on the eigenvalue of its own row."""
+    S = Enclosure(numpy.diag(values).tolist(), blur)
+    proposed = Trial(SimpleNamespace(enclose=lambda _: S), BITS, fixed(vectors), BITS)
+    return certify(proposed.recentred([value << 20 for value in values], 20), 0).clusters
+
+
+def test_each_term_of_the_bound_is_there():
+    # One bad pair in a cluster of three.
+    skew = [[1, 0, 0], [F(1, 10), 1, 0], [0, 0, 1]]
+    assert by_hand([7, 7, 7], skew)[0].vector_error >= F(1, 10)
+    # The blur moves xS by up to size * blur * ||x||, and g is 0.44.
+    long = numpy.eye(40, dtype=int) * F(6, 5)
+    for cluster in by_hand([10**6 * k for k in range(40)], long, blur=10):
+        assert cluster.interval.width / 2 >= 40 * 10 * F(6, 5) / F(56, 100)
+
+
 def test_overlapping_intervals_are_rejected(monkeypatch):
     monkeypatch.setattr(
         "refpca.spectrum.certify.chains", lambda *_: [range(k, k + 1) for k in range(4)]
@@ -346,6 +364,12 @@ def test_correct_rounding_agrees_with_the_decimal_module(boundary, nudge):
     assert proved.bounds() == ((interval.low, interval.high) if nudge else (value, value))
 
 
+def test_a_radius_just_past_the_midpoint_zone_gives_no_digit():
+    for radius in (1000, 2**20 + 1):
+        with pytest.raises(rounding.Unsettled):
+            rounding.round_rows(Enclosure([[0]], radius, (F(1, 2) + F(1, 2**63)) / radius), [0])
+
+
 def test_an_interval_over_two_boundaries_is_refused():
     with pytest.raises(ValueError, match="several"):
         rounding.round_correctly(Interval.between(F("9.84"), F("9.96")), 2, lambda _: 1)
@@ -386,6 +410,80 @@ def test_the_longest_column_needs_proof():
             canonical.longest([top - (1 << 36) + offset, top], 2)
     with pytest.raises(rounding.Unsettled):
         canonical.oriented([1], 1)
+
+
+@given(st.lists(st.integers(-99, 99), min_size=1), st.integers(0, 99))
+def test_the_radius_of_a_square(vector, radius):
+    worst = max((abs(x) + radius) ** 2 - x * x for x in vector)
+    assert canonical.square_radius(vector, radius) == worst
+
+
+@pytest.mark.parametrize("radius", [0, 1, 2**20, 2**80])
+@pytest.mark.parametrize(
+    "lead", [0, 2**34, 2**35 - 9, 2**35 + 9, 3 * 2**34, 2**60, 2**81 - 9, 2**90]
+)
+def test_a_sign_is_given_only_if_every_vector_in_the_enclosure_has_it(lead, radius):
+    top = 2**100
+    vector = [-top, top + lead, 5]
+    first_wins = {
+        (top + a) ** 2 >= (top + lead - a) ** 2 * (1 - F(1, 2**64)) for a in (-radius, radius)
+    }
+    if len(first_wins) == 2:
+        with pytest.raises(rounding.Unsettled):
+            canonical.oriented(vector, radius)
+    else:
+        assert canonical.oriented(vector, radius)[0] == (top if first_wins.pop() else -top)
+
+
+def by_the_rule(projector, count):
+    for _ in range(count):
+        pivot = projector.diagonal().argmax()
+        yield (vector := projector[pivot] / projector[pivot, pivot] ** 0.5)
+        projector = projector - numpy.outer(vector, vector)
+
+
+@pytest.mark.parametrize("complement", [False, True])
+@pytest.mark.parametrize("seed", range(12))
+def test_a_sloppy_basis_is_enclosed_or_refused(seed, complement, monkeypatch):
+    pick, propose, accepted = random.Random(seed), canonical._propose, 0
+    true = numpy.linalg.qr(numpy.random.default_rng(seed).normal(size=(6, 3)))[0].T
+    expected = list(by_the_rule(numpy.eye(6) - true.T @ true if complement else true.T @ true, 3))
+
+    def sloppy(projector, count):
+        pivots, mixing = propose(projector, count)
+        return pivots, [[x + (x >> slip) * pick.choice((-1, 1)) for x in row] for row in mixing]
+
+    monkeypatch.setattr(canonical, "_propose", sloppy)
+    for bits, slip in itertools.product((60, 80, 88), (10, 20, 90)):  # noqa: B007
+        rows = [[x + pick.choice((-1, 1)) * 2**bits for x in row] for row in fixed(true)]
+        basis = Enclosure(rows, 2**bits + 2**50, F(1, 2**BITS))
+        with suppress(rounding.Unsettled):
+            found = canonical.canonical_basis(canonical.Projector(basis, BITS, complement), 3)
+            error = abs(numpy.array(found.rows, float) / 2.0**BITS - expected).max()
+            assert error <= found.radius / 2**BITS
+            accepted += 1
+    assert accepted >= 3
+
+
+def test_the_bound_on_a_basis_has_each_of_its_terms(monkeypatch):
+    one, radius = 1 << BITS, 1 << 60
+    rows = [[one * (i == j) for j in range(3)] for i in range(3)]
+    projector = canonical.Projector(Enclosure(rows, 0, F(1, one)), BITS)
+    longer = [[x + (x >> 10) for x in row] for row in rows]
+    monkeypatch.setattr(
+        canonical, "longest", lambda squares, doubt: doubts.append(doubt) or len(doubts) - 1
+    )
+    monkeypatch.setattr(canonical, "_propose", lambda *_: ([0, 1, 2], longer))
+    doubts = []
+    # The entries of D are at most 2^-9, so its Frobenius norm is at most three times that.
+    assert canonical.canonical_basis(projector, 3).radius >= 3 * (one >> 9)
+    assert doubts[2] - doubts[1] == doubts[1] - doubts[0] >= 2 * one * 3 * (one >> 9)
+    doubts, longer = [], rows
+    blurred = canonical.Projector(Enclosure(rows, radius, F(1, one)), BITS)
+    assert canonical.canonical_basis(blurred, 3).radius >= (2 + 3 * 4) * radius
+    doubts, longer = [], [[2 * x for x in row] for row in rows]
+    with pytest.raises(rounding.Unsettled):
+        canonical.canonical_basis(projector, 3)
 
 
 @pytest.mark.parametrize("fault", ["order", "sign", "upper", "length"])
