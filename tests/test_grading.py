@@ -180,6 +180,15 @@ def test_faults_in_optional_features(name, change, diagnosis):
     assert (verdict.verdict, list(verdict.findings)) == ("fail", diagnosis)
 
 
+@pytest.mark.parametrize("name", ["whiten/2^-60", "whiten/2^60"])
+def test_whitened_scores_are_held_as_tightly_in_any_unit(name):
+    (case,) = cases(name, features=FEATURES)
+    reply = analyse(json.loads(case.request()), "svd")
+    assert judge_case(case, reply, Conventions()).verdict == "pass"
+    reply["scores"] = np.array(reply["scores"]) * (1 + 1e-8)
+    assert judge_case(case, reply, Conventions()).verdict == "fail"
+
+
 def test_assert_pca_takes_conventions_and_explains():
     X = np.random.default_rng(1).normal(size=(20, 3))
     w, V = svd(X, 3)

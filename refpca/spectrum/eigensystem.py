@@ -31,6 +31,8 @@ class Eigensystem:
         self.gram = matrix if isinstance(matrix, Gram) and not direct else None
         self.size = len(self.gram.column_weights) if self.gram else matrix.size
         self.max_bits = max_bits
+        # The more entries there are to round, the nearer one of them comes to a midpoint.
+        bits += max(0, (self.size * (leading or matrix.size)).bit_length() - 14)
         if self.gram:
             bits += self.size.bit_length() + 24  # what mapping the vectors back usually costs
         self._solver = Solver(matrix, bits, max_bits, guesser(matrix) if guesser else None, leading)

@@ -37,7 +37,7 @@ def approximate_eigenvectors(matrix: Matrix, accuracy: int) -> tuple[Matrix, int
     numpy = accelerator("numpy") if in_floats and len(matrix) >= _NUMPY_FROM_SIZE else None
     if numpy:
         vectors = numpy.linalg.eigh(numpy.array(matrix, dtype=float))[1].T
-        return numpy.ldexp(vectors, 48).astype(numpy.int64).tolist(), 48
+        return numpy.ldexp(vectors, bits).astype(numpy.int64).tolist(), bits
     lanczos = _Lanczos(matrix, bits)
     tridiagonal = lanczos.diagonal, lanczos.beside, bits
     if in_floats:

@@ -62,13 +62,18 @@ class Step:
         return parts[0].stack(parts) if self.idle else parts[0]
 
     def turned(self) -> Trial | None:
-        """The trial with S made diagonal on each group, or None if it already is."""
+        """The trial with S made diagonal on each group, or None if it already is.
+
+        A group that is too far from orthonormal to project onto is only made orthonormal.
+        """
         trial = self.trial
         if not self.groups:
             return None
         rotations = {}
         for span, rows in _rows_of(self.overlaps.take(self.grouped), self.groups).items():
-            if rotation := self._rotation(span, [row[span.start : span.stop] for row in rows]):
+            if self._defects[span].length > 2 * trial.bits - self.gain:
+                rotations[span] = [[int(i == j) for j in span] for i in span], 0
+            elif rotation := self._rotation(span, [row[span.start : span.stop] for row in rows]):
                 rotations[span] = rotation
         if not rotations:
             return None
@@ -91,6 +96,10 @@ class Step:
         """Each group's vectors, in the form that suits its own size."""
         rows = _rows_of(self.trial.vectors.take(self.grouped), self.groups)
         return {span: fastest_form(len(span), self.trial.bits).of(rows[span]) for span in rows}
+
+    @cached_property
+    def _defects(self) -> dict[range, Integers]:
+        return {span: gram_defect(rows, self.trial.bits) for span, rows in self._members.items()}
 
     def _rotation(self, span: range, block: Matrix) -> tuple[Matrix, int] | None:
         """The eigenvectors of S projected onto a group, given the overlaps within it."""
@@ -123,7 +132,7 @@ class Step:
         if len(span) == 1:
             defect = [[trial.squares[span.start] - (1 << 2 * trial.bits)]]
         else:
-            defect = gram_defect(self._members[span], trial.bits).plain()
+            defect = self._defects[span].plain()
         block = [[-x for x in row] for row in shifted(defect, bits - 2 * trial.bits - 1)]
         if largest(block) >> bits - 8:
             raise Diverged

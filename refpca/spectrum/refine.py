@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import isqrt
 
+from refpca.exact.integers import FlintLists
 from refpca.exact.product import Matrix, shifted
 from refpca.spectrum.certify import chains
 from refpca.spectrum.guess import FLOAT_ACCURACY, approximate_eigenvectors
@@ -12,10 +13,11 @@ from refpca.spectrum.newton import Diverged, Step
 from refpca.spectrum.rough import has_floats
 from refpca.spectrum.trial import Trial
 
-_FLOAT_GAIN = 42  # what binary64 products leave, after the cancellation of close gaps
+_FLOAT_GAIN = 45  # what binary64 products leave, after the cancellation of close gaps
 _FLOAT_DEPTH = 60
 _USUAL_GAIN = 55  # with its guard bits, two of CPython's 30-bit digits
-_SLACK = 4  # how far short of its target the last step may fall
+_FLINT_GAIN = 400  # below this, FLINT's time goes on its calls and not on the digits
+_SLACK = 3  # a shortfall that is not worth another step
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Goal:
     leading: int
 
     def accuracy(self, finest_gap: int) -> int:
-        return min(self.most, max(self.least, self.relative + finest_gap + 2))
+        return min(self.most, max(self.least, self.relative + finest_gap + 2 + _SLACK))
 
 
 def guess(matrix: SymmetricMatrix, accuracy: int = FLOAT_ACCURACY) -> Basis:
@@ -99,7 +101,7 @@ class _Refiner:
                 whole, accuracy = self.whole(), min(self.accuracy, self.idle_accuracy)
                 reach = max(self.wanted, whole.precision * 5 // 4)
                 self.start(Basis(whole.vectors.plain(), whole.bits, accuracy), reach)
-            elif min(promised, self.accuracy + _SLACK) >= self.wanted:
+            elif self.accuracy + _SLACK >= self.wanted:
                 return
             else:
                 self.step()
@@ -149,7 +151,8 @@ class _Refiner:
         suits_floats = depth <= _FLOAT_DEPTH and self.wanted <= 16 * self.size + 256
         if suits_floats and has_floats(self.trial.vectors):
             return _FLOAT_GAIN
-        usual = max(_USUAL_GAIN, self.wanted // isqrt(self.size), depth // 2)
+        least = _FLINT_GAIN if isinstance(self.trial.vectors, FlintLists) else _USUAL_GAIN
+        usual = max(least, self.wanted // isqrt(self.size), depth // 2)
         remaining = self.wanted - self.accuracy
         steps = max(1, (remaining + usual // 2) // usual)
         return max(usual, -(-remaining // steps))
@@ -163,14 +166,15 @@ class _Refiner:
         deepest = max(accuracy * 3 // 5, min(accuracy - 20, 90))
         spans = chains(self.trial.centres, 1 << self.trial.norm_bits - deepest)
         depth = max((d for d in self.gap_depths() if d <= deepest), default=0)
-        gain = min(accuracy, self.idle_accuracy) - max(depth, 2)
-        if self.wanted - accuracy > 2 * gain:
-            gain += 2 * depth // 3  # the worst pair seldom does its worst, and measuring will tell
-        gain = min(gain, self.most_gain(depth))
+        # The closest pair seldom costs all of its depth, and the next measurement will tell.
+        cost = max(2, depth // 3, depth - 20)
+        gain = min(min(accuracy, self.idle_accuracy) - cost, self.most_gain(depth))
         if gain < 8:
             raise Diverged
         target = min(self.wanted, accuracy + gain)
         step = Step(self.trial, self.idle, spans, target - accuracy, target)
-        if turned := step.turned():
+        for _ in range(2):  # a group may need to be made orthonormal before it can be turned
+            if not (turned := step.turned()):
+                break
             self.trial, step = turned, Step(turned, self.idle, spans, target - accuracy, target)
         self.trial, self.accuracy = step.corrected(self.centres(), depth), target
