@@ -59,12 +59,12 @@ def with_spectrum(values: list[Fraction]) -> Callable[[], Work]:
 
 
 @cache
-def csv_file(n: int) -> str:
-    path = Path(FOLDER.name, f"{n}.csv")
+def csv_file(n: int, p: int = 20) -> str:
+    path = Path(FOLDER.name, f"{n}x{p}.csv")
     with path.open("w") as file:
-        print(",".join(f"c{j}" for j in range(20)), file=file)
+        print(",".join(f"c{j}" for j in range(p)), file=file)
         for _ in range(n):
-            print(",".join(f"{random.gauss(j, 1 + j):.6f}" for j in range(20)), file=file)
+            print(",".join(f"{random.gauss(j, 1 + j):.6f}" for j in range(p)), file=file)
     return str(path)
 
 
@@ -86,6 +86,10 @@ def command(*arguments: str | int) -> Callable[[], Work]:
     return lambda: partial(
         run, "-m", "refpca", *(csv_file(a) if isinstance(a, int) else a for a in arguments)
     )
+
+
+def fitting_wide_file() -> Work:
+    return command("fit", csv_file(1000, 500), "--digits", "50", "--format", "json")()
 
 
 def with_numpy() -> Work:
@@ -116,6 +120,7 @@ def workloads() -> Iterator[tuple[str, Callable[[], Work], str | None]]:
     yield "verify 100,000 x 20", verifying, tall
     yield "check --adapter numpy", command("check", "--adapter", "numpy"), None
     yield "prove", command("prove"), None
+    yield "fit 1,000 x 500, 50 digits", fitting_wide_file, None
     example = str(Path(__file__).resolve().parent.parent / "examples/usarrests.csv")
     yield "the README's example", command("fit", example, "--scale", "--digits", "50"), None
     yield "--help", command("--help"), None

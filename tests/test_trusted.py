@@ -410,6 +410,8 @@ def test_the_longest_column_needs_proof():
             canonical.longest([top - (1 << 36) + offset, top], 2)
     with pytest.raises(rounding.Unsettled):
         canonical.oriented([1], 1)
+    with pytest.raises(rounding.Unsettled):
+        canonical.oriented([-10, 12], 1)  # both entries may be 11 in size
 
 
 @given(st.lists(st.integers(-99, 99), min_size=1), st.integers(0, 99))
