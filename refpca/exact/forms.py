@@ -10,7 +10,7 @@ from refpca.progress import track
 
 _FAST_FROM_SIDE, _FAST_FROM_WORK = 5, 1 << 22
 _LIMBS_FROM_SIZE, _LIMBS_UP_TO_BITS = 16, 8000
-_LIMBS_UP_TO_ALL_BITS = 1 << 30  # a digit takes four times its own room
+_LIMBS_UP_TO_ALL_BITS = 1 << 31  # a digit takes four times its own room
 _LIMBS_UP_TO_AREA, _LIMBS_UP_TO_INNER = 400 * 400, 1 << 16
 _FLINT_FROM_BITS = 500
 _CELLS_AT_ONCE = 100_000

@@ -101,7 +101,7 @@ class Eigensystem:
         spans = sorted({self.equal_range(i) for i in range(count)}, key=lambda span: span.start)
         if any(len(span) > 1 for span in spans):
             bits += 3 * min(count, self.size).bit_length() + 8  # spent on choosing within a tie
-        places = bits + 8
+        places = bits + 16
         unit = power_of_two(-places)
         if self.gram and not self.rank:
             basis = Enclosure([[0] * self.size], 0, unit)

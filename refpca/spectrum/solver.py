@@ -195,7 +195,7 @@ class Solver:
             errors = [c.vector_error for c in clusters if c.indices in spans]
             known = [error for error in errors if error is not None]
             if len(known) == len(spans) and (worst := max(known)) <= power_of_two(-bits):
-                places = bits + 8
+                places = bits + 16
                 rows = spectrum.vectors[: max(span.stop for span in spans)]
                 rows = shifted(rows, places - spectrum.vector_bits)
                 return Enclosure(rows, floor_scaled(worst, places) + 2, power_of_two(-places))
