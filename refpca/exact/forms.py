@@ -4,7 +4,7 @@ The crossovers come from timings. They choose among exact methods, so they canno
 """
 
 from refpca.exact.integers import FlintLists, Integers, Lists
-from refpca.exact.product import Matrix, length, plain_product
+from refpca.exact.product import Matrix, length, plain_product, transpose
 from refpca.extras import accelerator
 from refpca.progress import track
 
@@ -57,9 +57,10 @@ def product(left: Matrix, right: Matrix) -> Matrix:
     inner, width = len(right), len(right[0])
     if any(len(row) != inner for row in left) or any(len(row) != width for row in right):
         raise ValueError("the shapes of the factors do not match")
-    form = _product_form((len(left), inner, width), length(left), length(right))
+    lengths = length(left), length(right)
+    form = _product_form((len(left), inner, width), *lengths)
     if form is Lists:
-        return plain_product(left, right)
+        return plain_product(left, right, *lengths)
     factor, step = form.of(right), max(_LIMBS_FROM_SIZE, _CELLS_AT_ONCE // max(inner, width))
     slabs = (
         form.of(left[at : at + step]) for at in track(range(0, len(left), step), "multiplying")
@@ -70,5 +71,8 @@ def product(left: Matrix, right: Matrix) -> Matrix:
 def gram(rows: Matrix) -> Matrix:
     """The inner product of each row with each."""
     bits = length(rows)
-    held = _product_form((len(rows), len(rows[0]), len(rows)), bits, bits).of(rows)
+    form = _product_form((len(rows), len(rows[0]), len(rows)), bits, bits)
+    if form is Lists:
+        return plain_product(rows, transpose(rows), bits, bits)
+    held = form.of(rows)
     return (held @ held.T).plain()

@@ -133,7 +133,7 @@ class Lists(Integers):
 
     def __matmul__(self, other: Self) -> Self:
         check_shapes(self.shape[1], len(other))
-        return type(self)(plain_product(self.rows, other.rows))
+        return type(self)(plain_product(self.rows, other.rows, self.length, other.length))
 
     def shifted(self, bits: int) -> Self:
         return type(self)(shifted(self.rows, bits)) if bits else self

@@ -23,11 +23,10 @@ _PACK_FROM_SIDE = 10
 PACK_UP_TO_BITS = 330
 
 
-def plain_product(left: Rows, right: Rows) -> Matrix:
-    """Multiply matrices whose shapes match, with the standard library alone."""
+def plain_product(left: Rows, right: Rows, left_bits: int, right_bits: int) -> Matrix:
+    """Multiply with the standard library alone, given matching shapes and each `length`."""
     if min(len(left), len(right[0])) < _PACK_FROM_SIDE:
         return _by_dot_products(left, right)
-    left_bits, right_bits = length(left), length(right)
     if min(left_bits, right_bits) > PACK_UP_TO_BITS:
         return _by_dot_products(left, right)
     slot_bytes = (left_bits + right_bits + len(right).bit_length()) // 8 + 1
@@ -76,6 +75,12 @@ class Packing:
 
 def _tracked(rows: Rows) -> Iterable[Sequence[int]]:
     return rows if len(rows) < 32 else track(rows, "multiplying")
+
+
+def unit_rows(size: int, indices: Iterable[int] | None = None) -> Matrix:
+    """The identity matrix, or the chosen rows of it."""
+    chosen = range(size) if indices is None else indices
+    return [[int(i == j) for j in range(size)] for i in chosen]
 
 
 def transpose(rows: Rows) -> Matrix:

@@ -20,7 +20,7 @@ from math import ceil, isqrt
 
 from refpca.exact.enclosure import Enclosure
 from refpca.exact.interval import power_of_two
-from refpca.exact.product import Matrix, dot, largest
+from refpca.exact.product import Matrix, dot, largest, unit_rows
 from refpca.exact.rounding import Unsettled
 
 _TIE_BITS = 64
@@ -71,8 +71,7 @@ class Projector:
         inside = (self._coordinates.take(indices) @ self.basis).in_units(self.basis.unit)
         if not self.complement:
             return inside
-        size = len(self.basis.rows[0])
-        return Enclosure([[int(i == j) for j in range(size)] for i in indices]) - inside
+        return Enclosure(unit_rows(len(self.basis.rows[0]), indices)) - inside
 
     @cached_property
     def squared_lengths(self) -> tuple[list[int], int]:
@@ -90,8 +89,7 @@ def canonical_basis(projector: Projector, count: int) -> Enclosure:
     if any(row[k] <= 0 or any(row[k + 1 :]) for k, row in enumerate(mixing)):
         raise Unsettled
     nearly = (Enclosure(mixing, 0, unit) @ projector.columns(pivots)).in_units(unit)
-    identity = Enclosure([[int(i == j) for j in range(count)] for i in range(count)])
-    defect = nearly @ nearly.T - identity
+    defect = nearly @ nearly.T - Enclosure(unit_rows(count))
     distance = count * (largest(defect.rows) + defect.radius) * defect.unit
     if distance > Fraction(1, 4):
         raise Unsettled

@@ -27,7 +27,7 @@ from refpca.exact.forms import product
 from refpca.exact.integers import Integers
 from refpca.exact.interval import Interval, power_of_two
 from refpca.exact.long import ceil_sqrt
-from refpca.exact.product import Matrix, dot, largest, transpose
+from refpca.exact.product import Matrix, dot, largest, transpose, unit_rows
 from refpca.spectrum.matrices import SymmetricMatrix
 from refpca.spectrum.trial import Trial
 
@@ -75,9 +75,7 @@ def _ceil_shift(value: int, bits: int) -> int:
 
 def gram_defect(vectors: Integers, bits: int) -> Integers:
     """XX' - I, times 2^(2 bits), for X = vectors / 2^bits."""
-    count = len(vectors)
-    identity = vectors.of([[int(i == j) for j in range(count)] for i in range(count)])
-    return vectors @ vectors.T - identity.shifted(2 * bits)
+    return vectors @ vectors.T - vectors.of(unit_rows(len(vectors))).shifted(2 * bits)
 
 
 def _defect_bound(trial: Trial, rows: Sequence[int]) -> int:

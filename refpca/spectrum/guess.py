@@ -65,7 +65,7 @@ class _Lanczos:
         self._packs = self._number is not int or bits <= PACK_UP_TO_BITS
         norm_bits = largest_row_sum(matrix).bit_length()
         packing = Packing((bits + length(matrix) + size.bit_length()) // 8 + 1, size)
-        packed_matrix = [self._number(packing.pack(row)) for row in matrix]
+        packed_matrix = [self._number(packing.pack(row)) for row in matrix if self._packs]
         vector, previous, beside = self._fresh(), [0] * size, 0
         for step in track(range(size), "reducing"):
             self._add(vector)

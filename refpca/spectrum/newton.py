@@ -15,7 +15,7 @@ from itertools import islice
 
 from refpca.exact.forms import fastest_form
 from refpca.exact.integers import Integers
-from refpca.exact.product import Matrix, largest, length, shifted
+from refpca.exact.product import Matrix, largest, length, shifted, unit_rows
 from refpca.spectrum.certify import gram_defect
 from refpca.spectrum.guess import FLOAT_ACCURACY, approximate_eigenvectors
 from refpca.spectrum.rough import over_gaps, rough_product
@@ -72,7 +72,7 @@ class Step:
         rotations = {}
         for span, rows in _rows_of(self.overlaps.take(self.grouped), self.groups).items():
             if self._defects[span].length > 2 * trial.bits - self.gain:
-                rotations[span] = [[int(i == j) for j in span] for i in span], 0
+                rotations[span] = unit_rows(len(span)), 0
             elif rotation := self._rotation(span, [row[span.start : span.stop] for row in rows]):
                 rotations[span] = rotation
         if not rotations:

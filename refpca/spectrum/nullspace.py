@@ -5,7 +5,7 @@ from itertools import count, islice
 from math import gcd, isqrt
 
 from refpca.exact.forms import product
-from refpca.exact.product import Matrix, Packing, largest, transpose
+from refpca.exact.product import Matrix, Packing, largest, transpose, unit_rows
 from refpca.extras import accelerator
 from refpca.progress import track
 
@@ -98,7 +98,7 @@ def _lift(
     size, rank = len(matrix), len(pivot_rows)
     free = sorted(set(range(size)) - set(pivot_columns))
     if not rank:
-        return [[int(i == j) for j in range(size)] for i in free]
+        return unit_rows(size, free)
     block = [[matrix[i][j] for j in pivot_columns] for i in pivot_rows]
     remainder = [[-matrix[i][j] for j in free] for i in pivot_rows]
     solution, modulus = [[0] * len(free) for _ in pivot_rows], 1
