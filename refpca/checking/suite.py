@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from itertools import groupby, islice
 from statistics import median
 from typing import Any
 from xml.etree import ElementTree
@@ -61,6 +60,13 @@ def read_expected(text: str, name: str) -> dict[str, str]:
     return expected
 
 
+def _by_family(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
+    families: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        families.setdefault(verdict.id.partition("/")[0], []).append(verdict)
+    return families
+
+
 @dataclass(repr=False, eq=False)
 class Report(Printable):
     implementation: str
@@ -105,10 +111,7 @@ class Report(Printable):
         return [rule for rule in SIGN_RULES if all(rule in v.sign_rules for v in self.verdicts)]
 
     def families(self) -> dict[str, list[Verdict]]:
-        families: dict[str, list[Verdict]] = {}
-        for verdict in self.verdicts:
-            families.setdefault(verdict.id.partition("/")[0], []).append(verdict)
-        return families
+        return _by_family(self.verdicts)
 
     def to_dict(self) -> dict[str, Any]:
         tally = Counter(verdict.verdict for verdict in self.verdicts)
@@ -170,8 +173,7 @@ class Report(Printable):
                 Paragraph(f"{counted(count, 'case')}: {code}")
                 for code, count in codes.most_common()
             )
-            by_family = groupby(failures, lambda verdict: verdict.id.partition("/")[0])
-            shown = [v for _, family in by_family for v in islice(family, _FAILURES_LISTED)]
+            shown = [v for own in _by_family(failures).values() for v in own[:_FAILURES_LISTED]]
             yield from (Paragraph(f"{v.id}: {v.verdict}: {v.summary}") for v in shown)
             if len(failures) > len(shown):
                 yield Paragraph(f"And {len(failures) - len(shown)} more; see --format json.")
