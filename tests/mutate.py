@@ -16,9 +16,11 @@ from copy import deepcopy
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-NUMERIC, FORMS = ["tests/test_trusted.py"], ["tests/test_integers.py"]
+NUMERIC = [f"tests/test_{part}.py" for part in ("product", "certificate", "rounding", "canonical")]
+FORMS = ["tests/test_integers.py"]
 TRUSTED = {
     "exact/product.py": NUMERIC,
+    "exact/forms.py": NUMERIC,
     "exact/integers.py": FORMS,
     "exact/limbs.py": FORMS,
     "exact/long.py": FORMS,

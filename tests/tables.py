@@ -9,6 +9,11 @@ from hypothesis import strategies as st
 
 CROSS = [[2, 0], [-2, 0], [0, 1], [0, -1]]
 ISO = [[1, 0], [-1, 0], [0, 1], [0, -1]]
+BITS = 100
+
+
+def fixed(rows):
+    return [[round(x * 2**BITS) for x in row] for row in rows]
 
 
 def fuzzing(examples):
