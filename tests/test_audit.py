@@ -208,3 +208,45 @@ def test_no_text_crashes_the_auditor(expression, form):
     result = audit(text, 0.3)
     assert repr(result)
     assert result.verdicts[0] != ("refuted" if " == " in form else "proved" if "!=" in form else "")
+
+
+TIED = "A = matrix(p, p)\nB = matrix(p, p)\nM = matrix(p, p)\nx = vector(p)\ns = scalar()\n"
+
+
+@pytest.mark.parametrize(
+    ("assumption", "gradient", "held"),
+    [
+        ("A @ B == eye(p)", "trace(B), A", "B"),
+        ("A @ M == eye(p), B == 2 * M", "trace(B), A", "B"),
+        ("trace(B) == trace(A)", "trace(B), A", "B"),
+        ("s**2 == sumsq(x)", "s, x", "s"),
+        ("A @ B == eye(p), trace(A) == p", "trace(B) + 0 * s * (trace(A) - p), A", "B"),
+    ],
+)
+def test_a_gradient_through_a_tied_variable_has_no_verdict(assumption, gradient, held):
+    result = audit(f"{TIED}assume({assumption})\nclaim(grad({gradient}) == 0)")
+    assert result.verdicts == ["undecided"]
+    assert f"fixed=[{held}]" in repr(result)
+    said = audit(f"{TIED}assume({assumption})\nclaim(grad({gradient}, fixed=[{held}]) == 0)")
+    assert said.verdicts == ["proved"]
+
+
+@pytest.mark.parametrize(
+    "derivation",
+    [
+        "assume(v.T @ w == 0, grad(f - lam * (w.T @ w - 1) - mu * v.T @ w, w) == 0)\n"
+        "claim(2 * C @ w == 2 * lam * w + mu * v)",
+        "assume(C @ w == lam * w)\nclaim(grad(f - lam * (w.T @ w - 1), w) == 0)",
+        "assume(C @ w == lam * w)\nclaim(grad(f, w) == lam * grad(w.T @ w, w))",
+        "assume(grad(f, w) == lam * grad(w.T @ w, w))\nclaim(f == lam)",
+    ],
+)
+def test_lagranges_method_needs_no_remark(derivation):
+    names = "C = symmetric(p)\nw = vector(p)\nv = vector(p)\nlam = scalar()\nmu = scalar()\n"
+    start = "f = w.T @ C @ w\nassume(w.T @ w == 1)\n"
+    assert audit(names + start + derivation).verdicts == ["proved"]
+
+
+def test_a_proof_without_a_witness_is_not_a_success(cli, write):
+    run = cli("audit", write("x = scalar()\nassume(x == 1, x == 2)\nclaim(x == 3)"), "--timeout", 1)
+    assert (run.status, "no witness" in run.out) == (3, True)

@@ -18,4 +18,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     result = audit(read_text(arguments.file), arguments.timeout, arguments.file)
     emit(arguments, result.blocks, result.to_dict)
-    return 1 if "refuted" in result.verdicts else 3 if "undecided" in result.verdicts else 0
+    return 1 if "refuted" in result.verdicts else 0 if result.is_settled else 3

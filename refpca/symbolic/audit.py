@@ -21,6 +21,7 @@ from refpca.symbolic.printing import conditions, formula_of, text_of, value_text
 from refpca.symbolic.reader import Claim, read_claims
 from refpca.symbolic.refuter import instances
 from refpca.symbolic.search import NotFound, Prover
+from refpca.symbolic.ties import ambiguity
 
 Library = Sequence[tuple[str, Statement, bool]]
 """Statements that a claim may resemble, each with its theorem's id and whether it holds there."""
@@ -69,6 +70,7 @@ class Link:
     tested: int = 0
     obstacle: str = "the search for a certificate found none"
     matches: list[str] = field(default_factory=list)
+    ambiguity: str | None = None
 
     @property
     def verdict(self) -> str:
@@ -84,6 +86,8 @@ class Link:
 
     @property
     def message(self) -> str | None:
+        if self.ambiguity:
+            return self.ambiguity
         if self.verdict == "proved" and not self.witness:
             return (
                 "No witness: no instance of the assumptions and conditions was found. If they "
@@ -164,6 +168,9 @@ class Link:
 
 
 def _judge(link: Link, claim: Claim, lemmas: Sequence[Link], seconds: float) -> None:
+    link.ambiguity = ambiguity(link.statement, claim.assumptions, claim.gradients)
+    if link.ambiguity:
+        return
     with suppress(OutOfTime), time_limit(seconds / 5):
         link.refute(range(_FIRST_TRIES))
     if link.counterexample:
@@ -223,6 +230,11 @@ class Audit(Printable):
     @property
     def verdicts(self) -> list[str]:
         return [worst([link.verdict for link in links]) for _, links in self.claims]
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether every claim is proved, under assumptions that are seen to be possible."""
+        return all(link.theorem and link.witness for _, links in self.claims for link in links)
 
     def to_dict(self) -> dict[str, Any]:
         claims = []

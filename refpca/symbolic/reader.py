@@ -13,6 +13,7 @@ from refpca.errors import InputError
 from refpca.exact.numbers import exact
 from refpca.symbolic import expressions as e
 from refpca.symbolic.expressions import Expr, Meaningless, Position, Statement
+from refpca.symbolic.ties import Gradient
 
 MAX_CHARACTERS, MAX_EXPONENT, MAX_LITERAL_SIZE = 200_000, 32, 100
 
@@ -59,9 +60,8 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., Expr]]] = {
     "diag": (1, _diag),
     "dot": (2, _dot),
     "hadamard": (2, Expr.multiply_elementwise),
-    "grad": (2, e.gradient),
 }
-_RESERVED = {*_FUNCTIONS, *_DECLARATIONS, "eye", "ones", "sum", "range", "assume", "claim"}
+_RESERVED = {*_FUNCTIONS, *_DECLARATIONS, "grad", "eye", "ones", "sum", "range", "assume", "claim"}
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,7 @@ class Claim:
     links: tuple[Statement, ...]
     assumptions: tuple[Statement, ...]
     squares: tuple[Expr, ...]
+    gradients: tuple[Gradient, ...]
 
 
 class _Fault(Exception):
@@ -86,6 +87,7 @@ class _Reader:
         self.lines = source.encode().split(b"\n")
         self.names: dict[str, Expr] = {}
         self.assumptions: list[Statement] = []
+        self.gradients: list[Gradient] = []
         self.claims: list[Claim] = []
 
     def statement(self, node: ast.stmt) -> None:
@@ -106,7 +108,13 @@ class _Reader:
                 links = self.chain(arg)
                 squares = [square for keyword in keywords for square in self.hints(keyword)]
                 self.claims.append(
-                    Claim(node.lineno, links, tuple(self.assumptions), tuple(squares))
+                    Claim(
+                        node.lineno,
+                        links,
+                        tuple(self.assumptions),
+                        tuple(squares),
+                        tuple(self.gradients),
+                    )
                 )
             case ast.Expr(value=ast.Constant(value=str())):
                 pass
@@ -257,14 +265,33 @@ class _Reader:
             if 1 not in value.dims:
                 raise Meaningless("the sum of a matrix is ambiguous; sum over indices instead")
             return e.lift(formulas.total(value)).labelled("sum", [value])
+        if name == "grad":
+            return self.gradient(node, positions)
         if name in _DECLARATIONS:
             raise Meaningless(f"a declaration stands on its own line, as in X = {name}(...)")
         if name not in _FUNCTIONS:
-            remedy = _REMEDIES.get(name) or f"there are {', '.join(_FUNCTIONS)}, eye, ones and sum"
+            remedy = (
+                _REMEDIES.get(name) or f"there are {', '.join(_FUNCTIONS)}, grad, eye, ones, sum"
+            )
             raise Meaningless(f"there is no function {name}; {remedy}")
         count, function = _FUNCTIONS[name]
         arguments = [self.expression(arg, positions) for arg in self.arguments(node, count)]
         return function(*arguments).labelled(name, arguments)
+
+    def gradient(self, node: ast.Call, positions: Mapping[str, Position]) -> Expr:
+        match node.keywords:
+            case [ast.keyword(arg="fixed", value=ast.List(elts=items) | ast.Tuple(elts=items))]:
+                held = [self.expression(item, positions) for item in items]
+            case _:
+                held = []
+        if len(node.args) != 2 or (node.keywords and not held):
+            raise Meaningless(
+                "write grad(scalar, variable) or grad(scalar, variable, fixed=[A, B])"
+            )
+        scalar, variable = (self.expression(arg, positions) for arg in node.args)
+        value = e.gradient(scalar, variable)
+        self.gradients.append(Gradient(value, scalar, variable, frozenset(e.variables(*held))))
+        return value
 
     def sum(
         self, body: ast.expr, loops: list[ast.comprehension], positions: Mapping[str, Position]
