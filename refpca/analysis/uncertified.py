@@ -8,22 +8,26 @@ from math import prod
 from typing import Any
 
 from refpca import formulas as f
+from refpca.analysis.completion import complete
 from refpca.analysis.covariance import Scale, squared_scales, variable_names
 from refpca.analysis.options import DEFAULT_DIGITS, whole_number
 from refpca.analysis.pca import pca
 from refpca.analysis.views import FORMAT_VERSION, Printable, numbered
-from refpca.errors import InputError
+from refpca.errors import InputError, Undecided
 from refpca.exact.dense import Dense, to_decimal
 from refpca.exact.numbers import is_missing
-from refpca.exact.proved import decimal_context, decimal_text
+from refpca.exact.proved import brief, decimal_context, decimal_text
+from refpca.exact.rounding import bits_for
 from refpca.exact.table import Data, cell_chunks, check_aligned, column_names, no_rows
-from refpca.files.document import Block, Grid, Heading, Paragraph, counted
+from refpca.files.document import Block, Grid, Heading, Paragraph, counted, printable
 from refpca.textbook import tensor_terms, weighted_alternating_fit
 from refpca.textbook.iteration import MAX_STEPS, norm
 from refpca.textbook.tensors import kronecker, unfold
 
 Numbers = tuple[Decimal, ...]
-_MAX_DIGITS = 2_000
+_MAX_DIGITS, _MAX_STEPS_ALLOWED = 2_000, 10**9
+_RUNAWAY = 2  # times a column's observed variance
+_SPARE_BITS = 64
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -34,7 +38,10 @@ class UncertifiedFit(Printable):
     objective: Decimal
     """Half the weighted sum of squared residuals."""
     stationarity: Decimal
-    """The norm of the objective's gradient in unit factors, relative to that of the data."""
+    """The norm of the objective's gradient in unit factors, relative to that of the data.
+
+    For a regularised fit, the most that the last step moved a cell, relative to the largest.
+    """
     converged: bool
     steps: int
 
@@ -60,7 +67,11 @@ class UncertifiedFit(Printable):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class GapFit(UncertifiedFit):
-    """A low-rank model of a table. Eigenvalues, components and scores are those of the model."""
+    """A low-rank model of a table.
+
+    Eigenvalues, components and scores are those of the table with its gaps filled from the model,
+    or without regularisation those of the model itself.
+    """
 
     variables: tuple[str, ...]
     mean: Numbers
@@ -149,17 +160,21 @@ def pca_with_gaps(
     center: bool = True,
     ddof: Any = None,
     variables: Sequence[str] | None = None,
+    regularize: bool = True,
     max_steps: int = MAX_STEPS,
 ) -> GapFit:
-    """Fit a mean and `keep` components (2 by default) to the observed cells, by least squares.
+    """Fit a mean and `keep` components (2 by default) to the observed cells.
 
     A gap is None, NaN or a word such as "NA". Scales come from each column's observed cells.
+    Each component is shrunk by the mean discarded variance. With `regularize=False` the fit is
+    plain least squares, which raises `Undecided` if it runs away.
 
     >>> fit = pca_with_gaps([[1, 2], [2, 4], [3, None], [4, 8]], digits=8, keep=1)
     >>> fit.converged, str(fit.fitted[2][1])
     (True, '6.0000000')
     """
     digits = whole_number(digits, "digits", 1, _MAX_DIGITS)
+    max_steps = whole_number(max_steps, "max_steps", 1, _MAX_STEPS_ALLOWED)
     check_aligned(scale, rows, "columns", "scale")
     check_aligned(cell_weights, rows, "index", "cell_weights")
     check_aligned(getattr(cell_weights, "T", None), rows, "columns", "cell_weights")
@@ -183,34 +198,78 @@ def pca_with_gaps(
         observed = W.applyfunc(lambda weight: Fraction(bool(weight)))
         Z = f.relative_to(X, Dense.column(means)).multiply_elementwise(observed)
         Z = Z.applyfunc(to_decimal) @ f.inverse_diag(scales)
-        # The iteration starts from the axes of the table with each gap set to its column's mean.
-        start = pca(Z.rows, 12, center=False, keep=keep).decimals.loadings
-        history, converged = weighted_alternating_fit(Z, W, start, center, digits, max_steps)
-        axes, design = history[-1].vectors
-        model = design @ axes.T
-        final = pca(model.rows, digits, center=center, ddof=ddof, keep=keep).decimals
-        misfit = (Z - model).multiply_elementwise(W.applyfunc(to_decimal))
-        unit_axes = Dense.of(final.components).T
-        size = norm(Z.multiply_elementwise(W.applyfunc(to_decimal))) or Decimal(1)
-        stationarity = norm(misfit @ _unit_columns(axes, skip=1)) + norm(
-            misfit.T @ _unit_columns(design)
+        find = _regularised if regularize else _least_squares
+        found = find(Z, W, keep, center, digits, max_steps)
+        final = pca(found.analysed.rows, digits, center=center, ddof=ddof, keep=keep).decimals
+        origin = -Dense.column(map(to_decimal, means))
+        analysed, fitted = (
+            f.relative_to(table @ f.diag(scales), origin) for table in (found.analysed, found.model)
         )
-        fitted = f.relative_to(model @ f.diag(scales), -Dense.column(map(to_decimal, means)))
-        mean = f.mean(fitted) * int(center)
+        misfit = Z - found.model
+        objective = f.dot(W.applyfunc(to_decimal), misfit.multiply_elementwise(misfit)) / 2
+        if not regularize and objective > f.squared_norm(Z).scaleb(-digits):
+            _check_bounded(fitted, variances, names, center)
         return GapFit(
             digits,
-            _rounded([history[-1].objective], digits)[0],
-            _rounded([stationarity / size], 3)[0],
-            converged,
-            len(history),
+            _rounded([objective], digits)[0],
+            _rounded([found.stationarity], 3)[0],
+            found.converged,
+            found.steps,
             names,
-            _rounded(mean.entries, digits),
+            _rounded((f.mean(analysed) * int(center)).entries, digits),
             _rounded(scales.entries, digits) if squares else None,
             final.eigenvalues,
-            unit_axes.T.rows,
-            final.transform(model.rows),
+            final.components,
+            final.transform(found.analysed.rows),
             tuple(_rounded(row, digits) for row in fitted.rows),
         )
+
+
+@dataclass(frozen=True)
+class _Found:
+    model: Dense
+    analysed: Dense
+    stationarity: Decimal
+    converged: bool
+    steps: int
+
+
+def _regularised(Z: Dense, W: Dense, keep: int, center: bool, digits: int, steps: int) -> _Found:
+    sizes = [size for column in Z.T.rows if (size := max(map(abs, column)))] or [Decimal(1)]
+    # Every column gets its digits, even one in far smaller units.
+    digits += max(sizes).adjusted() - min(sizes).adjusted()
+    unit = max(sizes) / (1 << bits_for(digits) + _SPARE_BITS)
+    columns = [[int(x / unit) for x in column] for column in Z.T.rows]
+    done = complete(columns, W.rows, keep, center, digits, steps)
+    model, filled = (Dense.of(table).T * unit for table in (done.model, done.filled))
+    return _Found(model, filled, done.change * unit / max(sizes), done.converged, done.steps)
+
+
+def _least_squares(Z: Dense, W: Dense, keep: int, center: bool, digits: int, steps: int) -> _Found:
+    # The iteration starts from the axes of the table with each gap set to its column's mean.
+    start = pca(Z.rows, 12, center=False, keep=keep).decimals.loadings
+    history, converged = weighted_alternating_fit(Z, W, start, center, digits, steps)
+    axes, design = history[-1].vectors
+    model, weights = design @ axes.T, W.applyfunc(to_decimal)
+    misfit = (Z - model).multiply_elementwise(weights)
+    slope = norm(misfit @ _unit_columns(axes, skip=1)) + norm(misfit.T @ _unit_columns(design))
+    size = norm(Z.multiply_elementwise(weights)) or Decimal(1)
+    return _Found(model, model, slope / size, converged, len(history))
+
+
+def _check_bounded(
+    fitted: Dense, variances: Sequence[Fraction], names: Sequence[str], center: bool
+) -> None:
+    """A projection has less variance than its data, so far more can only come from the gaps."""
+    deviations = f.center(fitted) if center else fitted
+    for name, column, observed in zip(names, deviations.T.rows, variances, strict=True):
+        variance = Fraction(sum(x * x for x in column)) / (len(column) - 1)
+        if variance > _RUNAWAY * observed > 0:
+            raise Undecided(
+                f"plain least squares ran away: it gives {printable(name)} a variance of "
+                f"{brief(variance)}, where {brief(observed)} is observed; use the regularised fit, "
+                "by leaving out regularize=False (--no-regularize)"
+            )
 
 
 def _unit_columns(matrix: Dense, skip: int = 0) -> Dense:

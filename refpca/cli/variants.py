@@ -25,6 +25,7 @@ def add_variant_options(parser: ArgumentParser) -> None:
     option("--class-weights", type=comma_list, metavar="WITHIN,BETWEEN", help="default: 1,2")
     option("--weight-digits", type=count, metavar="N", help="of the robust weights (default: 30)")
     option("--max-steps", type=count, metavar="N", help="of an alternating fit (default: 2000)")
+    option("--no-regularize", action="store_true", help="fit around gaps by plain least squares")
     option("--seed", type=count, metavar="N", help="of a tensor fit's starts (default: 0)")
 
 
@@ -38,6 +39,8 @@ def check_variant_options(arguments: Namespace) -> None:
         raise InputError("--seed needs --tensor")
     if arguments.max_steps is not None and not is_uncertified(arguments):
         raise InputError("--max-steps needs --missing iterate, --cell-weights or --tensor")
+    if arguments.no_regularize and (arguments.tensor or not is_uncertified(arguments)):
+        raise InputError("--no-regularize needs --missing iterate or --cell-weights")
     if arguments.class_weights and (len(arguments.class_weights) != 2 or not arguments.classes):
         raise InputError("--class-weights takes WITHIN,BETWEEN and needs --classes COLUMN")
     if arguments.weight_digits is not None and not arguments.robust:
@@ -89,7 +92,9 @@ def run_uncertified(arguments: Namespace, data: Input) -> None:
         if arguments.cell_weights:
             options["cell_weights"] = data.beside(arguments.cell_weights)
         options.update(scale=scale_of(arguments), ddof=arguments.ddof, variables=data.variables)
-        fit = pca_with_gaps(rows, arguments.digits, keep=keep, **options)
+        fit = pca_with_gaps(
+            rows, arguments.digits, keep=keep, regularize=not arguments.no_regularize, **options
+        )
     notify("this fit is a local optimum and is not certified")
     if not fit.converged:
         notify(

@@ -108,13 +108,13 @@ def _solve_rows(X: Dense, W: Dense, A: Dense, iteration: Iteration) -> Dense:
     for weights, members in alike.items():
         targets = Dense.of(X.rows[i] for i in members).T
         gram, right = f.normal_equations(A, targets, Dense.column(weights))
-        solved = _solve(gram, right, iteration)
+        solved = solve(gram, right, iteration)
         for i, solution in zip(members, solved.T.rows, strict=True):
             solutions[i] = solution
     return Dense.of(solutions)
 
 
-def _solve(gram: Dense, right: Dense, iteration: Iteration) -> Dense:
+def solve(gram: Dense, right: Dense, iteration: Iteration) -> Dense:
     """Gauss-Jordan elimination. An unknown that the observed cells leave free is set to 0."""
     size = gram.shape[0]
     rows = [list(row) for row in _beside(gram, right).rows]
