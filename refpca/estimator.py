@@ -1,10 +1,13 @@
 """scikit-learn's estimator interface, on certified results."""
 
+from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
 from refpca.analysis.pca import pca
 from refpca.analysis.retention import Keep
+from refpca.exact.rounding import round_exact
+from refpca.exact.table import Data
 from refpca.extras import require
 
 require("sklearn", "sklearn")
@@ -12,6 +15,17 @@ require("sklearn", "sklearn")
 import numpy as np  # noqa: E402
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin  # noqa: E402
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data  # noqa: E402
+
+
+def _as_given(X: Any, validated: Any) -> Data:
+    """scikit-learn's checks hand back float64, which would round long integers and drop a mask."""
+    if hasattr(X, "columns") or isinstance(X, list | tuple | np.ndarray):
+        return X if getattr(X, "ndim", 2) == 2 else validated
+    return validated
+
+
+def _floats(numbers: Any) -> Any:
+    return np.array(numbers, dtype=float)
 
 
 class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -44,8 +58,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         return keep
 
     def fit(self, X: Any, y: Any = None) -> "PCA":
-        X = validate_data(self, X, accept_sparse="csr", ensure_min_samples=2)
-        result = pca(X, self.digits, scale=self.scale, keep=self._keep())
+        given, X = X, validate_data(self, X, accept_sparse="csr", ensure_min_samples=2)
+        result = pca(_as_given(given, X), self.digits, scale=self.scale, keep=self._keep())
         if self.whiten:
             result.transform(X[:1], whiten=True)  # refuses a null component now, not later
         self.result_, self.n_samples_ = result, X.shape[0]
@@ -54,23 +68,23 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.explained_variance_ = result.to_numpy("eigenvalues")
         self.singular_values_ = result.to_numpy("singular_values")
         shares = result.text.explained_variance_ratio or [np.nan] * result.n_components
-        self.explained_variance_ratio_ = np.array(shares, dtype=float)
+        self.explained_variance_ratio_ = _floats(shares)
         self.mean_ = result.to_numpy("mean")
         self.scale_ = result.to_numpy("scale") if self.scale else None
         left_out = min(X.shape) - result.n_components
-        lost = float(result.decimals.relative_error or 0) ** 2
-        self.noise_variance_ = lost and lost * float(result.total_variance) / left_out
+        lost = Fraction(result.decimals.relative_error or 0) ** 2 * result.total_variance
+        self.noise_variance_ = float(round_exact(lost and lost / left_out, self.digits).decimal())
         return self
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", reset=False)
-        return np.array(self.result_.text.transform(X, self.whiten), dtype=float)
+        rows = _as_given(X, validate_data(self, X, accept_sparse="csr", reset=False))
+        return _floats(self.result_.text.transform(rows, self.whiten))
 
     def inverse_transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        scores = check_array(X, ensure_min_features=0)
-        return np.array(self.result_.text.inverse_transform(scores, self.whiten), dtype=float)
+        scores = _as_given(X, check_array(X, ensure_min_features=0))
+        return _floats(self.result_.text.inverse_transform(scores, self.whiten))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

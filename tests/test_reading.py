@@ -4,11 +4,11 @@ import gzip
 import io
 import json
 import sys
-import zipfile
 from decimal import Decimal
 from fractions import Fraction as F
 
 import numpy
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -61,6 +61,30 @@ SAME = {
     "savetxt header": "# " + table(" "),
     "exponents": table().replace("1.5", "0.15D+01").replace("2.25", "225e-2"),
     "fractions and hex": table().replace("1.5", "3/2").replace("0.125", "0x1p-3"),
+    "utf-16": table("\t").encode("utf-16"),
+    "utf-16 big-endian": ("\ufeff" + table()).encode("utf-16-be"),
+    "numbered labels in tabs": table(
+        "\t", ("Sample ID", *"abc"), [f"Plot {k}" for k in (26, 862, 5, 75)]
+    ),
+    "numbered labels in commas": table(
+        ",", ("", *"abc"), [f"otu {k} (A)" for k in (291, 3, 10, 4)]
+    ),
+    "numbered labels, aligned": table("   ", ("Sample", *"abc"), [f"Plot {k}" for k in "2857"]),
+    "semicolons in labels": table(",", ("taxon", *"abc"), [f"k__B;{k};g" for k in "2857"]),
+    "tabs that line up": table("\t").replace("4\t12", "4\t\t12"),
+    "an identifier": table(header=("ID", *"abc"), labels=["805", "229", "329", "834"]),
+    "row names": table(header=("rownames", *"abc"), labels="1234"),
+    "a key": table(header=("patient_id", *"abc"), labels="9265"),
+    "a quoted line break": table(header=("place", *"abc"), labels=['"Main St, 12\nTown"', *"xyz"]),
+    "a class named ALL": table(header=("type", *"abc"), labels=["ALL", "AML", "AML", "ALL"]),
+    "a class named Average": table(header=("grade", *"abc"), labels=["Average", "Good"] * 2),
+    "a column of NaN": table(header=("land", *"abc"), labels=["NaN"] * 4),
+    "money": table(
+        spell=lambda cell: f'"(${cell[1:]})"' if cell[0] == "-" else f'"${cell}"'
+    ).replace("1210", "1,210"),
+    "euros": table(";", spell=lambda cell: comma(cell) + " \u20ac"),
+    "percentages": table(spell=lambda cell: f"{Decimal(cell) * 100}%"),
+    "classes and no header": table(header=None, labels=["cat", "dog", "cat", "cat"]),
     "unicode minus": table().replace("-", "\u2212"),
 }
 
@@ -77,27 +101,11 @@ def test_variants_give_the_clean_result(name, cli, write):
 
 
 def spreadsheet():
-    buffer, main = io.BytesIO(), "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-    link = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    package = "http://schemas.openxmlformats.org/package/2006/relationships"
-    rows = "".join("<row>" + "".join(f"<c><v>{x}</v></c>" for x in row) + "</row>" for row in ROWS)
-    with zipfile.ZipFile(buffer, "w") as book:
-        book.writestr(
-            "_rels/.rels",
-            f'<Relationships xmlns="{package}"><Relationship Id="a" Type="{link}/officeDocument" Target="xl/workbook.xml"/></Relationships>',
-        )
-        book.writestr(
-            "xl/workbook.xml",
-            f'<workbook xmlns="{main}" xmlns:r="{link}"><sheets><sheet name="Data" sheetId="1" r:id="a"/></sheets></workbook>',
-        )
-        book.writestr(
-            "xl/_rels/workbook.xml.rels",
-            f'<Relationships xmlns="{package}"><Relationship Id="a" Type="{link}/worksheet" Target="worksheets/s.xml"/></Relationships>',
-        )
-        book.writestr(
-            "xl/worksheets/s.xml",
-            f'<worksheet xmlns="{main}"><sheetData>{rows}</sheetData></worksheet>',
-        )
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    book.active.title = "Data"
+    for row in ROWS:
+        book.active.append(list(map(float, row)))
+    book.save(buffer)
     return buffer.getvalue()
 
 
@@ -155,7 +163,7 @@ def test_kinds_of_file_and_options(name, content, options, cli, write):
         ("a;b\n1.234;5\n2.500;7\n", "could be 1.234 or 1234"),
         ("a;b\n1.5;5\n2.5;7\n3,5;1\n", "decimal mark"),
         ("x\n1,5\n2,25\n7,5\n", "decimal commas"),
-        ("a,b\n5%,1\n7%,3\n", "'5%' is not"),
+        ("a,b\n5%,1\n7,3\n", "one way"),
         ("t,1990,2000\nx,1.5,2\ny,3,1\nz,4,4\n", "could be column names or data"),
         ("s,400,410,425\nx,0.15,0.25,0.31\ny,0.22,0.11,0.3\nz,0.55,0.12,0.99\n", "names or data"),
         ("a,b\n1,500,2\n3,250,4\n2,700,7\n", "3 cells, but the header"),
@@ -163,7 +171,7 @@ def test_kinds_of_file_and_options(name, content, options, cli, write):
         ('t\n4\n""\n7\n3\n', "line 3, column 1 (t): the value is missing"),
         (",0\n0", "no column of numbers"),
         (table() + "#9,1,2\n", "shape of data"),
-        (table().encode("utf-16"), "--encoding utf-16"),
+        (table().encode() + b"\0\0", "--encoding"),
         ("a,b\n", "no rows of numbers"),
         ("", "no rows of numbers"),
     ],
@@ -184,14 +192,13 @@ def test_pickled_arrays_are_never_loaded(cli, write):
 
 
 def test_the_reading_is_reported(cli, write):
-    rows = "".join(f"r{i},{i},{i * i},k\n" for i in range(1, 7))
+    rows = "".join(f"r{i},{i % 4},{i * i},k\n" for i in range(1, 7))
     answer, notices = fit(cli, write(b"name,n,caf\xe9,kind\n" + rows.encode()))
     assert answer["variables"] == ["n", "caf\\xe9"]
     for words in (
         "6 rows, 2 columns",
         "row labels: name",
         "as text: kind",
-        "running index",
         "latin-1",
     ):
         assert words in notices

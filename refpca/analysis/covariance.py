@@ -1,11 +1,11 @@
 """From moments and options to the exact matrix whose spectrum is the PCA."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import gcd, lcm
 from operator import mul
-from typing import Any
+from typing import Any, Literal
 
 from refpca.errors import InputError
 from refpca.exact.distributed import distributed_moments
@@ -13,11 +13,13 @@ from refpca.exact.moments import Moments, Rows, Sums, check_side
 from refpca.exact.numbers import exact
 from refpca.exact.product import Matrix, dot, transpose
 from refpca.exact.proved import brief
-from refpca.exact.table import Data, Table, is_listing, whole_table
+from refpca.exact.table import Data, Table, column_names, is_listing, unwrapped, whole_table
 from refpca.files.document import listing
 from refpca.spectrum.matrices import Gram, Pencil, SymmetricMatrix
 
 Scale = bool | Iterable[Any]
+Symmetrize = bool | Literal["mirror"]
+"""True averages a matrix with its transpose; "mirror" fills a triangle of zeros from the other."""
 
 
 class SquaredScales(tuple[Fraction, ...]):
@@ -73,7 +75,7 @@ def squared_scales(
             raise InputError(
                 f"cannot scale {listing(flat)} to unit variance: "
                 f"{'the variance is negative' if min(variances) < 0 else 'constant column'}; "
-                "leave it out (--exclude), or do not scale"
+                "leave it out (--drop-constant), or do not scale"
             )
         return list(variances)
     scales = [exact(value, f"scale[{j}]") for j, value in enumerate(scale)]
@@ -122,8 +124,9 @@ class Scatter:
 
 def moments_of(rows: Data, weights: Iterable[Any] | None, missing: str = "raise") -> Moments:
     """The moments of a table or a Dask collection, or the `Moments` that were given."""
-    if hasattr(rows, "__dask_graph__"):
-        return distributed_moments(rows, weights, missing)
+    if hasattr(unwrapped(rows), "__dask_graph__"):
+        moments = distributed_moments(unwrapped(rows), unwrapped(weights), missing)
+        return replace(moments, variables=column_names(rows))
     if not isinstance(rows, Moments):
         return Moments.of(rows, weights, missing)
     if weights is not None:
@@ -193,7 +196,7 @@ def gram_matrix(
     return Gram(transpose(columns), row_weights, [g * g / (q * q * s) for g, q, s in triples])
 
 
-def symmetric_entries(matrix: Data, symmetrize: bool | None) -> tuple[Matrix, Fraction]:
+def symmetric_entries(matrix: Data, symmetrize: Symmetrize | None) -> tuple[Matrix, Fraction]:
     """A user's matrix as integers and a unit, checked to be square and exactly symmetric."""
     table = whole_table(matrix)
     if table.height != table.width:
@@ -204,14 +207,24 @@ def symmetric_entries(matrix: Data, symmetrize: bool | None) -> tuple[Matrix, Fr
     if rows == columns:
         return rows, entries.unit
     pairs = list(zip(rows, columns, strict=True))
-    if symmetrize:
+    is_triangular = any(
+        not any(any(row[:i]) for i, row in enumerate(side)) for side in (rows, columns)
+    )
+    if symmetrize == "mirror" and is_triangular:
+        return [[a or b for a, b in zip(*pair, strict=True)] for pair in pairs], entries.unit
+    if symmetrize and symmetrize != "mirror":
         return [[a + b for a, b in zip(*pair, strict=True)] for pair in pairs], entries.unit / 2
+    if is_triangular:
+        option = 'pass symmetrize="mirror" (--mirror) to ' * (symmetrize is not None)
+        raise InputError(
+            f"the matrix is not symmetric but triangular; {option}copy its entries over the zeros"
+        )
     size, i, j = max(
         (abs(rows[i][j] - rows[j][i]), i, j) for j in range(table.width) for i in range(j)
     )
-    remedy = "pass symmetrize=True (--symmetrize) to use" if symmetrize is not None else "use"
+    option = "pass symmetrize=True (--symmetrize) to " * (symmetrize is not None)
     raise InputError(
         f"the matrix is not symmetric: entries ({i}, {j}) and ({j}, {i}), counting from 0, "
-        f"differ by {brief(size * entries.unit)}; {remedy} "
-        "the mean of the matrix and its transpose"
+        f"differ by {brief(size * entries.unit)}; correct that, or if it is only rounding, "
+        f"{option}use the mean of the matrix and its transpose"
     )

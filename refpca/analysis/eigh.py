@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from refpca.analysis.certified import Certified
-from refpca.analysis.covariance import rational_matrix, symmetric_entries
+from refpca.analysis.covariance import Symmetrize, rational_matrix, symmetric_entries
 from refpca.analysis.eigenpairs import Eigenpairs
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.views import GridField, Number, VectorField, View
@@ -38,7 +38,7 @@ def eigh(
     matrix: Data,
     digits: int = DEFAULT_DIGITS,
     *,
-    symmetrize: bool = False,
+    symmetrize: Symmetrize = False,
     max_bits: int = DEFAULT_MAX_BITS,
 ) -> EighResult:
     """All the eigenpairs of a real symmetric matrix, with every digit proved.

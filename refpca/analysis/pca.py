@@ -7,6 +7,7 @@ from refpca.analysis.covariance import (
     Covariance,
     Scale,
     Scatter,
+    Symmetrize,
     covariance_of,
     divisor_of,
     moments_of,
@@ -84,7 +85,7 @@ def pca_from_covariance(
     *,
     scale: Scale = False,
     keep: Keep = None,
-    symmetrize: bool = False,
+    symmetrize: Symmetrize = False,
     method: str = "auto",
     max_bits: int = DEFAULT_MAX_BITS,
 ) -> PCAResult:

@@ -9,7 +9,7 @@ from refpca.analysis.options import Precision, whole_number
 from refpca.analysis.pca import pca, pca_from_covariance
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Rule
-from refpca.cli.inputs import Input, comma_list, count, read_options
+from refpca.cli.inputs import Input, add_symmetry_options, comma_list, count, read_options
 from refpca.cli.outputs import notify
 from refpca.errors import InputError
 
@@ -41,7 +41,7 @@ def add_analysis_options(parser: ArgumentParser) -> None:
     option = group.add_argument
     option("--ddof", metavar="D", help="divide by n - D (default: 1, or 0 with weights)")
     option("--covariance", action="store_true", help="DATA is a covariance or correlation matrix")
-    option("--symmetrize", action="store_true", help="average that matrix with its transpose")
+    add_symmetry_options(group)
     option("--method", choices=METHODS, default="auto", help="the guess; the digits are the same")
     option("--jobs", type=count, default=1, metavar="N", help="read with N processes")
 
@@ -66,10 +66,10 @@ def open_input(arguments: Namespace, **overrides: object) -> Input:
     Rule.parse(arguments.keep)
     jobs = whole_number(arguments.jobs, "--jobs", 1, 256)
     if arguments.covariance:
-        refuse(arguments, "--covariance", "weights", "ddof", "center", "missing")
-        overrides["missing"] = "never"
+        refuse(arguments, "--covariance", "weights", "ddof", "center", "missing", "drop_constant")
+        overrides.update(missing="never", diagonal=1)
     elif arguments.symmetrize:
-        raise InputError("--symmetrize applies to a matrix; add --covariance")
+        raise InputError("--symmetrize and --mirror apply to a matrix; add --covariance")
     return Input(arguments.data, read_options(arguments, **overrides), jobs)
 
 

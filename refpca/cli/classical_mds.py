@@ -3,17 +3,18 @@
 from argparse import ArgumentParser, Namespace
 
 from refpca.analysis.relatives.embeddings import classical_mds
+from refpca.cli.inputs import add_symmetry_options
 from refpca.cli.relatives import add_common_arguments, common_options, naming_cells, open_data, show
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_common_arguments(parser, "a square matrix of distances")
     parser.add_argument("--squared", action="store_true", help="the distances are already squared")
-    parser.add_argument("--symmetrize", action="store_true", help="average with the transpose")
+    add_symmetry_options(parser)
 
 
 def run(arguments: Namespace) -> None:
-    data = open_data(arguments)
+    data = open_data(arguments, diagonal=0)
     options = {"squared": arguments.squared, "symmetrize": arguments.symmetrize}
     with naming_cells(data):
         show(arguments, classical_mds(data.matrix, **options, **common_options(arguments)))

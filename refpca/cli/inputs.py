@@ -1,28 +1,28 @@
 """The options and steps that every command shares for reading tables."""
 
 import csv
-import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cached_property, reduce
 from itertools import product
 from operator import add
 from pathlib import Path
+from typing import Any
 
 from refpca.cli.outputs import notify
+from refpca.cli.workers import in_parallel
 from refpca.errors import InputError
 from refpca.exact.moments import Moments, check_side
 from refpca.exact.numbers import FLOAT_TYPES
 from refpca.exact.table import Table
-from refpca.files.delimited import SPACES
+from refpca.files.conversion import Part
+from refpca.files.delimited import DELIMITERS
 from refpca.files.document import listing
 from refpca.files.options import ReadOptions
-from refpca.files.reader import Part, Summary, TableFile
-
-_DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
+from refpca.files.reader import TableFile, drop_constant_columns
+from refpca.files.storage import marked_encoding
 
 
 def comma_list(text: str) -> list[str]:
@@ -48,14 +48,15 @@ def read_text(path: str) -> str:
         data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}); check the name") from None
-    return data.decode("utf-8-sig", "backslashreplace")
+    return data.decode(marked_encoding(data), "backslashreplace")
 
 
 def _delimiter(text: str) -> str:
-    delimiter = _DELIMITER_WORDS.get(text, text)
-    if len(delimiter) != 1 or delimiter in '"\r\n':
-        raise ArgumentTypeError("give one character, or tab or space")
-    return delimiter
+    if text in (*DELIMITERS, "\\t"):
+        return DELIMITERS.get(text, "\t")
+    if len(text) != 1 or text in '"\r\n':
+        raise ArgumentTypeError(f"give one character, or one of {', '.join(DELIMITERS)}")
+    return text
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
@@ -69,12 +70,20 @@ def add_reading_options(parser: ArgumentParser) -> None:
             metavar="A,B",
             help=f"{verb} these columns: names, numbers from 1, or runs FIRST:LAST",
         )
+    option("--drop-constant", action="store_true", help="leave out the columns that never vary")
     option("--labels", metavar="COLUMN", help="the column of row labels")
     option("--transpose", action="store_true", help="variables are in rows")
     option("--dtype", choices=FLOAT_TYPES, help="first round each cell to this binary type")
-    option("--sheet", help="a spreadsheet's sheet, by name or number (default: the first)")
-    option("--encoding", default="utf-8", help="of a text file (default: utf-8)")
-    option("--delimiter", type=_delimiter, help="one character, or tab or space")
+    option("--sheet", help="which worksheet, array or zipped file, by name or number")
+    option(
+        "--na",
+        action="append",
+        default=[],
+        metavar="CODE",
+        help="a cell that marks a gap, such as ND or --na=-999; repeat it for more",
+    )
+    option("--encoding", help="of a text file (default: as marked, or else utf-8)")
+    option("--delimiter", type=_delimiter, help="one character, or tab, space or aligned")
     option("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     option("--comment", metavar="PREFIX", help="skip lines that start so; '' for none")
     option(
@@ -88,9 +97,21 @@ def add_reading_options(parser: ArgumentParser) -> None:
     option("--keep-totals", action="store_true", help="accept a row that looks like totals")
 
 
+def add_symmetry_options(group: Any) -> None:
+    option = group.add_mutually_exclusive_group().add_argument
+    option("--symmetrize", action="store_true", help="average the matrix with its transpose")
+    option(
+        "--mirror",
+        dest="symmetrize",
+        action="store_const",
+        const="mirror",
+        help="copy one triangle of the matrix over the zeros in the other",
+    )
+
+
 def read_options(arguments: Namespace, **overrides: object) -> ReadOptions:
     given = {**vars(arguments), **overrides}
-    given.update(columns=tuple(given["columns"]), exclude=tuple(given["exclude"]))
+    given.update({key: tuple(given[key]) for key in ("columns", "exclude", "na")})
     return ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions) if f.name in given})
 
 
@@ -100,14 +121,15 @@ class Input:
     def __init__(self, paths: Sequence[str], options: ReadOptions, jobs: int = 1) -> None:
         self.files = [TableFile(path, options) for path in paths]
         first = self.files[0]
-        self.variables = first.variables
         for file in self.files:
             if file.variables != first.variables:
                 raise InputError(
                     f"{file.name} has the columns {listing(file.variables)}, but {first.name} has "
                     f"{listing(first.variables)}; choose the same ones with --columns"
                 )
-        self._jobs = jobs
+        if options.drop_constant:
+            drop_constant_columns(self.files)
+        self.variables, self._jobs = first.variables, jobs
 
     @cached_property
     def moments(self) -> Moments:
@@ -115,7 +137,7 @@ class Input:
         return reduce(add, map(self._moments, self.files))
 
     def _moments(self, file: TableFile) -> Moments:
-        summary = reduce(add, _summaries(file, self._jobs))
+        summary = reduce(add, in_parallel(file.converter.summarise, file.batches(), self._jobs))
         moments = file.checked_moments(summary)
         for notice in file.notices(summary):
             notify(notice)
@@ -169,7 +191,8 @@ class Input:
     def beside(self, path: str) -> Table:
         """A file of weights for this table. It is used by position, so no label may disagree."""
         own = self.files[0].options
-        other = Input([path], ReadOptions(own.encoding, decimal=own.decimal, keep_totals=True))
+        options = ReadOptions(own.encoding, decimal=own.decimal, keep_totals=True, is_weights=True)
+        other = Input([path], options)
         for theirs, ours in product(other._titles(), self._titles()):
             if theirs != ours and sorted(theirs) == sorted(ours):
                 raise InputError(
@@ -185,19 +208,3 @@ class Input:
             yield list(self.variables)
         if layout.labels is not None:
             yield list(self.whole.names)
-
-
-def _summaries(file: TableFile, jobs: int) -> Iterator[Summary]:
-    if jobs <= 1:
-        yield from map(file.converter.summarise, file.batches())
-        return
-    from concurrent.futures import Future, ProcessPoolExecutor
-
-    waiting: deque[Future[Summary]] = deque()
-    # Workers ignore Ctrl-C and are shut down from here, so that none prints a traceback.
-    with ProcessPoolExecutor(jobs, None, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        for batch in file.batches():
-            waiting.append(pool.submit(file.converter.summarise, batch))
-            if len(waiting) > 2 * jobs:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)

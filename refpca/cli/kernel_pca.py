@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from refpca.analysis.relatives.embeddings import kernel_pca
 from refpca.analysis.relatives.kernels import KERNELS
-from refpca.cli.inputs import count
+from refpca.cli.inputs import add_symmetry_options, count
 from refpca.cli.relatives import add_common_arguments, common_options, open_data, show
 from refpca.errors import InputError
 from refpca.files.document import Grid
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     option("--gamma", metavar="G", help="default: 1 / the number of columns")
     option("--degree", type=count, metavar="N", help="of the polynomial (default: 3)")
     option("--coef0", metavar="C", help="of the polynomial (default: 1)")
-    option("--symmetrize", action="store_true", help="average a kernel matrix with its transpose")
+    add_symmetry_options(parser)
     option("--project", metavar="FILE", help="also score these new rows")
     parser.set_defaults(max_bits=None)
 
@@ -37,7 +37,9 @@ def run(arguments: Namespace) -> None:
         raise InputError(
             f"the {arguments.kernel} kernel has no --{extra[0]}; choose one with --kernel"
         )
-    data = open_data(arguments)
+    if arguments.project and arguments.drop_constant:
+        raise InputError("--drop-constant does not go with --project; use --exclude")
+    data = open_data(arguments, diagonal=1 if arguments.kernel == "precomputed" else None)
     new = open_data(arguments, arguments.project) if arguments.project else None
     if new and new.variables != data.variables:
         raise InputError(f"{arguments.project}: give it the same columns as {arguments.data}")

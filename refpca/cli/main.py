@@ -3,12 +3,16 @@
 import argparse
 import io
 import os
+import signal
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
 from refpca import __version__, progress
+from refpca.cli.paths import check_paths
 from refpca.errors import InputError, RefpcaError, Undecided
 
 # A command's module is imported only when it runs, which keeps start-up short.
@@ -27,10 +31,6 @@ COMMANDS = {
     "pod": "proper orthogonal decomposition of snapshots",
     "closest-fit": "Pearson's line or plane of closest fit",
 }
-
-
-_READ = ("answer", "file", "expect", "project", "pair_weights", "cell_weights", "volumes_file")
-_WRITTEN = ("output", "plot", "report")
 
 
 class Parser(argparse.ArgumentParser):
@@ -58,19 +58,38 @@ def _bar(items: Iterable[Any], label: str) -> Iterable[Any]:
     return tqdm(items, desc=label, delay=0.25, leave=False, unit="")
 
 
-def _check_paths(options: dict[str, Any]) -> None:
-    """No output may replace an input or another output, or lack its folder."""
-    data = options.get("data") or []
-    named = [*([data] if isinstance(data, str) else data), *(options.get(key) for key in _READ)]
-    taken = {os.path.realpath(path) for path in named if path and path != "-"}
-    for path in filter(None, (options.get(key) for key in _WRITTEN)):
-        if (real := os.path.realpath(path)) in taken and path != "-":
-            raise InputError(
-                f"{path} would be overwritten, as it is named twice; choose another path"
-            )
-        if not os.path.isdir(os.path.dirname(real)):
-            raise InputError(f"cannot write {path}: there is no such folder; choose another path")
-        taken.add(real)
+@contextmanager
+def _ending_in_order() -> Iterator[None]:
+    """Let SIGTERM and SIGHUP unwind as Ctrl-C does, so that nothing is left behind."""
+
+    def end(number: int, _: object) -> None:
+        for other in caught:
+            signal.signal(other, signal.SIG_IGN)  # a second signal must not cut the tidying short
+        raise SystemExit(128 + number)
+
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # One that is ignored, as under nohup, stays so.
+    caught = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    if threading.current_thread() is not threading.main_thread():
+        caught = []
+    for number in caught:
+        signal.signal(number, end)
+    try:
+        yield
+    finally:
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _replace_closed_streams() -> None:
+    """A closed input is empty, notices are dropped, and writing a result is an error."""
+    for name, mode, access in (
+        ("stdin", "r", os.O_RDONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
 
 
 def _run(arguments: Sequence[str]) -> int:
@@ -81,27 +100,32 @@ def _run(arguments: Sequence[str]) -> int:
     parser = Parser(prog=f"refpca {name}", description=command.__doc__)
     command.add_arguments(parser)
     parsed = parser.parse_args(rest)
-    _check_paths(vars(parsed))
+    check_paths(vars(parsed))
     status: int = command.run(parsed) or 0
     sys.stdout.flush()
     return status
 
 
+def _complain(message: str, status: int) -> int:
+    with suppress(OSError):
+        print(f"refpca: {message}", file=sys.stderr)
+    return status
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
+    _replace_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     token = progress.watcher.set(_bar if sys.stderr.isatty() else None)
     try:
-        return _run(sys.argv[1:] if arguments is None else arguments)
+        with _ending_in_order():
+            return _run(sys.argv[1:] if arguments is None else arguments)
     except Undecided as error:
-        print(f"refpca: undecided: {error}", file=sys.stderr)
-        return 3
+        return _complain(f"undecided: {error}", 3)
     except RefpcaError as error:
-        print(f"refpca: error: {error}", file=sys.stderr)
-        return 2
+        return _complain(f"error: {error}", 2)
     except MemoryError:
-        print("refpca: error: out of memory; use fewer digits or columns", file=sys.stderr)
-        return 2
+        return _complain("error: out of memory; use fewer digits or columns", 2)
     except KeyboardInterrupt:
         return 130
     except OSError as error:
@@ -109,7 +133,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             return 141
-        print(f"refpca: error: {error}", file=sys.stderr)
-        return 2
+        return _complain(f"error: cannot write the output ({error.strerror}); give -o FILE", 2)
     finally:
         progress.watcher.reset(token)

@@ -4,6 +4,7 @@ import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS
@@ -17,7 +18,8 @@ ALL_FORMATS = (*DOCUMENT_FORMATS, "csv")
 
 
 def notify(notice: str) -> None:
-    print(f"refpca: {notice}", file=sys.stderr)
+    with suppress(OSError):  # the result does not depend on anyone reading this
+        print(f"refpca: {notice}", file=sys.stderr)
 
 
 def add_output_options(parser: ArgumentParser, formats: Sequence[str]) -> None:

@@ -22,11 +22,9 @@ def add_common_arguments(parser: ArgumentParser, data: str, keep: bool = True) -
     add_reading_options(parser)
 
 
-def open_data(arguments: Namespace, path: str | None = None, is_series: bool = False) -> Input:
+def open_data(arguments: Namespace, path: str | None = None, **overrides: object) -> Input:
     Precision.checked(arguments.digits)
-    return Input(
-        [path or arguments.data], read_options(arguments, missing="never", is_series=is_series)
-    )
+    return Input([path or arguments.data], read_options(arguments, missing="never", **overrides))
 
 
 def common_options(arguments: Namespace) -> dict[str, Any]:

@@ -5,14 +5,19 @@ from typing import Any
 
 from refpca.errors import CellError, InputError
 from refpca.exact.moments import Moments, moments_and_dropped
-from refpca.exact.table import no_rows
+from refpca.exact.table import no_rows, partitions
 from refpca.extras import require
 
 Partial = tuple[Moments | None, int]
 _FAN_IN = 8
+_WEIGHTS = "refpca weights"
 
 
-def _of_partition(rows: Any, weights: Any, missing: str, number: int) -> Partial:
+def _of_partition(rows: Any, is_weighted: bool, missing: str, number: int) -> Partial:
+    """Weights come as the last column, or for an array as a pair's second half."""
+    weights = None
+    if is_weighted:
+        rows, weights = rows if isinstance(rows, tuple) else (rows.iloc[:, :-1], rows.iloc[:, -1])
     try:
         return moments_and_dropped(rows, weights, missing)
     except CellError as error:
@@ -24,23 +29,36 @@ def _merged(*partials: Partial) -> Partial:
     return sum(found[1:], found[0]) if found else None, sum(dropped for _, dropped in partials)
 
 
-def _partitions(collection: Any) -> list[Any]:
-    if not hasattr(collection, "rechunk"):
-        return list(collection.to_delayed())
-    whole_rows = collection.rechunk({1: -1}) if collection.ndim == 2 else collection
-    return list(whole_rows.to_delayed().ravel())
+def _frame_with_weights(frame: Any, weights: Any) -> list[Any]:
+    """One collection, since two that are computed apart may order shuffled rows differently."""
+    if not hasattr(weights, "divisions") or weights.ndim != 1:
+        raise InputError('give the weights as a Dask series of the same frame, as in frame["w"]')
+    return partitions(frame.assign(**{_WEIGHTS: weights}))
+
+
+def _pair(rows: Any, weights: Any) -> tuple[Any, Any]:
+    return rows, weights.ravel()
+
+
+def _paired(rows: list[Any], weights: list[Any]) -> list[Any]:
+    if len(rows) != len(weights):
+        raise InputError("give the weights as a Dask array or series partitioned like the rows")
+    return list(map(require("dask", "dask").delayed(_pair), rows, weights))
 
 
 def distributed_moments(rows: Any, weights: Any, missing: str) -> Moments:
     """Runs on Dask's current scheduler. Weights are a Dask collection partitioned like the rows."""
     dask = require("dask", "dask")
-    parts = _partitions(rows)
-    masses = _partitions(weights) if hasattr(weights, "__dask_graph__") else [None] * len(parts)
-    if len(masses) != len(parts) or (weights is not None and masses[0] is None):
-        raise InputError("give the weights as a Dask array or series partitioned like the rows")
+    if weights is None:
+        parts = partitions(rows)
+    elif hasattr(rows, "divisions"):
+        parts = _frame_with_weights(rows, weights)
+    else:
+        is_array = hasattr(weights, "rechunk") and weights.ndim == 1
+        parts = _paired(partitions(rows), partitions(weights[:, None]) if is_array else [])
     level = [
-        dask.delayed(_of_partition)(part, mass, missing, number)
-        for number, (part, mass) in enumerate(zip(parts, masses, strict=True))
+        dask.delayed(_of_partition)(part, weights is not None, missing, number)
+        for number, part in enumerate(parts)
     ]
     while len(level) > 1:
         level = [

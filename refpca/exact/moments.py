@@ -23,6 +23,7 @@ from refpca.exact.table import (
     is_listing,
     no_rows,
     table_of,
+    unwrapped,
 )
 
 MAX_SIDE = 2_000
@@ -180,6 +181,9 @@ def moments_and_dropped(
         raise InputError(
             'missing must be "raise" or "drop"; to fit around the gaps, use pca_with_gaps'
         )
+    weights = unwrapped(weights)
+    if weights is not None and hasattr(weights, "__dask_graph__"):
+        raise InputError("Dask weights need Dask rows; pass both to pca, or compute the weights")
     if weights is not None and not is_listing(weights):
         raise InputError("weights must be a sequence with one number per row")
     check_aligned(weights, rows, "index", "weights")

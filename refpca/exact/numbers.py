@@ -87,6 +87,11 @@ def _not_a_number(value: object) -> InputError:
         if isinstance(value, str | float | Decimal) or hasattr(value, "_mpf_"):
             if _tidy(str(value)).lstrip("+-") in _NOT_FINITE:
                 return InputError("the value is infinite; give a finite number")
+    if not isinstance(value, str | float | complex | Decimal):
+        return InputError(
+            f"{reprlib.repr(value)}, of type {type(value).__name__}, is not an exact real number; "
+            "give an int, a Fraction, a float or a string"
+        )
     return InputError(
         f"{reprlib.repr(value)} is not a finite real number; write one such as 12.5, 1e-3 or 2/3"
     )
@@ -100,17 +105,24 @@ def ratio(value: Any) -> tuple[int, int]:
     """
     if isinstance(value, str):
         return _parse(value)
-    if isinstance(value, Rational):
+    kind = type(value).__name__
+    if kind in ("timedelta64", "datetime64"):  # NumPy counts a duration among its integers
+        raise InputError("dates and durations are not numbers; convert them to a unit first")
+    if isinstance(value, Rational) or kind in ("fmpz", "fmpq"):
         return int(value.numerator), int(value.denominator)
     if isinstance(value, Decimal) and value.is_finite():
         _exponent(str(value.adjusted()), MAX_EXPONENT)
-    # A SymPy constant such as pi has no stored `_mpf_`, only a rounded one made on request.
-    elif hasattr(value, "_mpf_") and type(value).__name__ in ("mpf", "Float"):
+    elif hasattr(value, "_mpf_") and kind != "mpfr":
+        # A constant such as pi stores no value, and rounds itself to the caller's precision.
+        if kind not in ("mpf", "Float"):
+            raise InputError(
+                f"{reprlib.repr(value)} has no exact value; give a rounding of it, as a string"
+            )
         negative, mantissa, exponent, size = value._mpf_
         if mantissa or not exponent:
             _exponent(str(exponent + size), _MAX_BINARY_EXPONENT)
             return _dyadic(-int(mantissa) if negative else int(mantissa), int(exponent))
-    elif type(value).__name__ in ("bool", "bool_"):
+    elif kind in ("bool", "bool_"):
         return int(value), 1
     try:
         top, bottom = value.as_integer_ratio()

@@ -89,14 +89,55 @@ class Table:
         return Table([[column[i] for i in indices] for column in self.columns], self.denominators)
 
 
+def _is_xarray(data: Data) -> bool:
+    return hasattr(data, "coords") and hasattr(data, "dims")
+
+
+def unwrapped(data: Data) -> Data:
+    """The array inside one of xarray's, which may be NumPy's or Dask's."""
+    if not _is_xarray(data):
+        return data
+    if not hasattr(data, "ndim"):
+        raise InputError("an xarray Dataset is not one table; pass dataset.to_dataframe()")
+    return data.data
+
+
+def float_type(dtype: object) -> str:
+    """One spelling for NumPy's, PyTorch's, pandas' and Polars' types, in any byte order."""
+    name = getattr(dtype, "__name__", None) or getattr(dtype, "name", None) or str(dtype)
+    name = str(name).lower().removeprefix("torch.")
+    return {"float[pyarrow]": "float32", "double[pyarrow]": "float64"}.get(name, name)
+
+
 def column_names(data: Data) -> tuple[str, ...] | None:
     """A data frame's column names."""
     if isinstance(data, Table):
         return data.names
+    if _is_xarray(data) and data.ndim == 2 and data.dims[1] in data.coords:
+        return tuple(map(str, data.coords[data.dims[1]].values))
+    if hasattr(data, "column_names"):
+        return tuple(data.column_names)
     return tuple(map(str, data.columns)) if hasattr(data, "columns") else None
 
 
+def partitions(collection: Any) -> list[Any]:
+    """A Dask collection as delayed blocks of whole rows, whether or not their sizes are known."""
+    if not hasattr(collection, "rechunk"):
+        return list(collection.to_delayed())
+    if collection.ndim != 2:
+        raise InputError(f"expected an array of 2 dimensions, not {collection.ndim}; reshape it")
+    if any(size != size for size in collection.chunks[1]) and collection.numblocks[1] > 1:
+        collection = collection.copy().compute_chunk_sizes()
+    whole_rows = collection.rechunk({1: -1}) if collection.numblocks[1] > 1 else collection
+    return list(whole_rows.to_delayed().ravel())
+
+
 def _rows(data: Data) -> Any:
+    data = unwrapped(data)
+    if hasattr(data, "__dask_graph__"):
+        return (row for part in partitions(data) for row in _rows(part.compute()))
+    if hasattr(data, "column_names"):  # Arrow's
+        return zip(*(column.to_pylist() for column in data.columns), strict=True)
     if hasattr(data, "itertuples"):
         return data.itertuples(index=False, name=None)
     if hasattr(data, "iter_rows"):
@@ -104,7 +145,7 @@ def _rows(data: Data) -> Any:
     if hasattr(data, "tocsr"):
         data = data.tocsr()
     if hasattr(data, "dtype") and hasattr(data, "shape"):
-        return _array_rows(data)
+        return array_rows(data)
     if hasattr(data, "tolist"):
         return data.tolist()
     if not is_listing(data):
@@ -115,7 +156,7 @@ def _rows(data: Data) -> Any:
     return data
 
 
-def _array_rows(array: Any) -> Iterator[Any]:
+def array_rows(array: Any) -> Iterator[Any]:
     if len(array.shape) != 2:
         raise InputError(
             f"expected an array of 2 dimensions, not {len(array.shape)}; "
@@ -126,7 +167,6 @@ def _array_rows(array: Any) -> Iterator[Any]:
     step = rows_per_chunk(array.shape[1])
     for start in range(0, array.shape[0], step):
         part = array[start : start + step]
-        part = part.compute() if hasattr(part, "dask") else part
         yield from (part.toarray() if hasattr(part, "toarray") else part).tolist()
 
 

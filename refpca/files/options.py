@@ -7,11 +7,12 @@ from dataclasses import dataclass
 class ReadOptions:
     """None means that the file is left to show it."""
 
-    encoding: str = "utf-8"
+    encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
     comment: str | None = None
     sheet: str | None = None
+    """Which worksheet, array or member of an archive."""
     transpose: bool = False
     skip_lines: int = 0
     skip_footer: int = 0
@@ -19,6 +20,7 @@ class ReadOptions:
     keep_totals: bool = False
     columns: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    drop_constant: bool = False
     labels: str | None = None
     weights: str | None = None
     groups: str | None = None
@@ -26,6 +28,17 @@ class ReadOptions:
     guess_groups: bool = False
     """Failing `groups`, take the first column of text."""
     dtype: str | None = None
+    na: tuple[str, ...] = ()
+    """More ways in which the file spells a missing value."""
     missing: str = "raise"
     """raise, drop or iterate; or never, where the command has no way around a gap."""
     is_series: bool = False
+    is_weights: bool = False
+    """Whether it goes beside a table, which settles its shape and so its reading."""
+    diagonal: int | None = None
+    """For a symmetric matrix: what its diagonal holds if the file leaves that out."""
+
+    @property
+    def is_observations(self) -> bool:
+        """Whether its rows are observations, so that its columns may be identifiers."""
+        return self.diagonal is None and not self.is_weights

@@ -1,204 +1,29 @@
 """Streams a file as exact tables, and says how it was read."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import dropwhile, islice
 
-from refpca.errors import CellError, InputError
+from refpca.errors import InputError
 from refpca.exact.moments import Moments
-from refpca.exact.numbers import MISSING_VALUE, is_missing
-from refpca.exact.table import Table, rows_per_chunk
-from refpca.files.delimited import DELIMITER_NAMES, Record
+from refpca.exact.numbers import is_missing
+from refpca.exact.table import rows_per_chunk
+from refpca.files import totals
+from refpca.files.columns import as_option, find_layout
+from refpca.files.conversion import Converter, Summary
+from refpca.files.decimal_marks import code_pattern, is_number
+from refpca.files.delimited import delimiter_name
 from refpca.files.document import counted, listing, printable
-from refpca.files.layout import Layout, find_layout, is_comment
+from refpca.files.headers import is_comment
 from refpca.files.options import ReadOptions
+from refpca.files.records import Record
 from refpca.files.sources import Source
-from refpca.files.spelling import is_number
 from refpca.progress import track
 
-_SAMPLE_ROWS, _SAMPLE_CELLS = 200, 8_000
-_SUMMARY = re.compile(
-    r"(?i)^\W*(?:grand |sub-? ?)?(?:totals?|totaux|sums?|somme|summe|gesamt|suma|итого|всего|разом"
-    r"|mean|average|moyenne|all|overall)\W*$",
-    re.MULTILINE,
-)
-_TOTALS_REMEDY = "leave it out (--skip-footer 1 if it is last), or give --keep-totals if it is data"
-
-
-@dataclass(frozen=True)
-class Part:
-    """Consecutive rows of a file. With gaps allowed, a missing cell is 0 and listed in `gaps`."""
-
-    table: Table
-    weights: Table | None
-    labels: Sequence[str] | None
-    groups: Sequence[str] | None
-    gaps: list[tuple[int, int]]
-    numbers: Sequence[int]
-    """Each row's place among the rows of data, dropped ones included, from 1."""
-
-    @property
-    def names(self) -> Sequence[str]:
-        return self.labels or list(map(str, self.numbers))
-
-
-@dataclass(frozen=True)
-class Converter:
-    """Turns rows of text into exact numbers. It can be sent to another process."""
-
-    name: str
-    layout: Layout
-    options: ReadOptions
-    row_word: str
-
-    def place(self, line: int, column: int | None = None) -> str:
-        where = f"{self.name}, {self.row_word} {line}"
-        if column is None:
-            return where
-        word, title = "row" if self.options.transpose else "column", self.layout.names[column]
-        return f"{where}, {word} {column + 1} ({printable(title)})"
-
-    def _is_regular(self, line: int, cells: list[str]) -> bool:
-        """False for a comment; an error for a row that does not fit."""
-        layout, width = self.layout, len(self.layout.names)
-        fits = len(cells) >= width and not any(map(str.strip, cells[width:]))
-        if self.options.comment is None and is_comment(cells):
-            tail = [cells[j] for j in layout.numeric if j] if fits else []
-            if not any(map(is_number, tail)):
-                return False
-            raise InputError(
-                f"{self.place(line)}: this starts with # but has the shape of data; give "
-                "--comment '#' to skip such lines, or --comment '' to read them"
-            )
-        if not fits:
-            column = len(cells) if len(cells) < width else None
-            raise InputError(
-                f"{self.place(line, column)}: the row has {counted(len(cells), 'cell')}, not "
-                f"{width}; mend it, quote any label that holds the delimiter, or drop closing "
-                "notes with --skip-footer"
-            )
-        return True
-
-    def _regular(self, records: list[Record]) -> list[Record]:
-        width = len(self.layout.names)
-        return [
-            (line, cells if len(cells) == width else cells[:width])
-            for line, cells in records
-            if (len(cells) == width and cells[0][:1] != "#") or self._is_regular(line, cells)
-        ]
-
-    def _check_sides(self, lines: Sequence[int], columns: Sequence[Sequence[str]]) -> None:
-        """Look in the columns that are not analysed for signs that the rows are not all data."""
-        layout = self.layout
-        for j in layout.blank:
-            if (row := next((i for i, c in enumerate(columns[j]) if c.strip()), None)) is not None:
-                raise InputError(
-                    f"{self.place(lines[row], j)}: a value in a column that began empty; "
-                    "fill the column, or leave it out with --exclude"
-                )
-        first = layout.labels if layout.labels is not None else min(layout.text, default=None)
-        if (
-            first is None
-            or self.options.keep_totals
-            or not _SUMMARY.search("\n".join(columns[first]))
-        ):
-            return
-        for line, label in zip(lines, columns[first], strict=True):
-            if _SUMMARY.fullmatch(label):
-                raise InputError(
-                    f"{self.place(line)}: {label.strip()!r} looks like a totals row; "
-                    + _TOTALS_REMEDY
-                )
-
-    def part(self, records: list[Record], before: int = 0) -> tuple[Part | None, int]:
-        """The usable rows, if any, and the number dropped for missing values."""
-        layout, missing = self.layout, self.options.missing
-        records = self._regular(records)
-        wanted = layout.used if layout.weights is None else [*layout.used, layout.weights]
-        count = len(records)
-        numbers: Sequence[int] = range(before + 1, before + count + 1)
-        if missing == "drop":
-            kept = [
-                i for i, r in enumerate(records) if not any(is_missing(r[1][j]) for j in wanted)
-            ]
-            records, numbers = [records[i] for i in kept], [numbers[i] for i in kept]
-        if not records:
-            return None, count
-        lines, rows = zip(*records, strict=True)
-        columns: list[Sequence[str]] = list(zip(*rows, strict=True))
-        self._check_sides(lines, columns)
-        cells, gaps = [columns[j] for j in wanted], []
-        if missing == "iterate":
-            for k, j in enumerate(layout.used):
-                gaps += [(i, k) for i, cell in enumerate(columns[j]) if is_missing(cell)]
-                cells[k] = ["0" if is_missing(cell) else cell for cell in columns[j]]
-        table, weights = self._table(cells, wanted, lines), None
-        if layout.weights is not None:
-            weights = Table(table.columns[-1:], table.denominators[-1:])
-            table = Table(table.columns[:-1], table.denominators[:-1])
-            if (lightest := min(weights.columns[0])) < 0:
-                place = self.place(lines[weights.columns[0].index(lightest)], layout.weights)
-                raise InputError(f"{place}: the weight is negative; use weights of 0 or more")
-        labels, groups = (
-            None if j is None else [cell.strip() for cell in columns[j]]
-            for j in (layout.labels, layout.groups)
-        )
-        return Part(table, weights, labels, groups, gaps, numbers), count - len(records)
-
-    def _table(self, cells: list[Sequence[str]], wanted: list[int], lines: Sequence[int]) -> Table:
-        plain = []
-        try:
-            for column in cells:
-                plain.append(self.layout.spelling.plain(column))
-            return Table.from_cells(plain, self.options.dtype)
-        except CellError as error:
-            column_number = wanted[error.column if len(plain) == len(cells) else len(plain)]
-            problem = error.problem
-            if problem == MISSING_VALUE:
-                problem = (
-                    "the value is missing; fill it in, or give --missing drop to leave such rows "
-                    "out or --missing iterate to fit around the gaps"
-                )
-                if self.options.missing == "never":
-                    problem = "the value is missing; fill it in"
-                if lines[error.row] == self.layout.first_line and self.layout.has_header:
-                    problem += " (if this is a row of units, give --header-rows 2)"
-            raise InputError(f"{self.place(lines[error.row], column_number)}: {problem}") from None
-
-    def summarise(self, records: list[Record]) -> "Summary":
-        part, dropped = self.part(records)
-        if part is None:
-            return Summary(None, dropped, None, False)
-        unlabelled = bool(part.labels and not part.labels[-1] and any(part.labels))
-        last = part.table.take_rows([-1]).fractions()[0]
-        escaped = "\\x" in "".join([*(part.labels or ()), *(part.groups or ())])
-        return Summary(
-            Moments.of_table(part.table, part.weights), dropped, last, escaped, unlabelled
-        )
-
-
-@dataclass(frozen=True)
-class Summary:
-    """What one pass keeps of some rows."""
-
-    moments: Moments | None
-    dropped: int
-    last_row: list[Fraction] | None
-    escaped: bool
-    ends_unlabelled: bool = False
-
-    def __add__(self, later: "Summary") -> "Summary":
-        a, b = self.moments, later.moments
-        return Summary(
-            a + b if a and b else a or b,
-            self.dropped + later.dropped,
-            later.last_row or self.last_row,
-            self.escaped or later.escaped,
-            later.ends_unlabelled,
-        )
+_SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS, _MOST_COMMENTS = 200, 12, 8_000, 10_000
+_LATE_ROWS = 20  # kept for each column that is empty in the sample
 
 
 class TableFile:
@@ -207,22 +32,30 @@ class TableFile:
         self.options = options
         with self._naming_errors():
             self._source = source = Source(path, options)
-            if options.decimal == "," and source.delimiter == "," and not options.delimiter:
-                source.delimiter = self._delimiter_beside_decimal_commas()
-            self.layout = find_layout(self._sample(), options, source.header_rows, source.delimiter)
-        word = "column" if options.transpose else "line" if source.delimiter else "row"
-        self.converter = Converter(self.name, self.layout, options, word)
-        self.variables = tuple(self.layout.names[j] for j in self.layout.used)
+            rest = source.records()
+            sample = _sample(rest)
+            self.layout = find_layout(sample, [], options, source.contents, source.delimiter)
+            if late := self._late_rows(rest):
+                self.layout = find_layout(sample, late, options, source.contents, source.delimiter)
+        naming = self.layout.naming
+        self._classes = totals.recurring(
+            [cells[naming] for _, cells in sample if naming is not None and naming < len(cells)]
+        )
+        self.stored_dtype = source.contents.dtype
+
+    @property
+    def converter(self) -> Converter:
+        word = "column" if self.options.transpose else "line" if self._source.delimiter else "row"
+        return Converter(self.name, self.layout, self.options, word, self._classes)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(self.layout.names[j] for j in self.layout.used)
 
     @property
     def total_columns(self) -> list[str]:
-        return [
-            name for name in self.variables if _SUMMARY.fullmatch(name) and len(self.variables) > 2
-        ]
-
-    def _delimiter_beside_decimal_commas(self) -> str:
-        """Commas do both jobs only where the numbers are quoted; otherwise there is one column."""
-        return "," if any("," in cell for _, cells in self._sample() for cell in cells) else ";"
+        names = self.variables
+        return [name for name in names if totals.SUMMARY.fullmatch(name) and len(names) > 2]
 
     @contextmanager
     def _naming_errors(self) -> Iterator[None]:
@@ -232,15 +65,25 @@ class TableFile:
             joint = ", " if str(error).startswith("line ") else ": "
             raise InputError(f"{self.name}{joint}{error}") from None
 
-    def _sample(self) -> list[Record]:
-        sample, rows, cells = [], 0, 0
-        for record in self._source.records():
-            sample.append(record)
-            if not is_comment(record[1]) or len(sample) > 10_000:
-                rows, cells = rows + 1, cells + len(record[1])
-            if rows >= _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and rows >= 8):
-                break
-        return sample
+    def _late_rows(self, rest: Iterator[Record]) -> list[Record]:
+        """The first rows that fill each column that is empty so far."""
+        layout, late = self.layout, []
+        # A last column with no name comes from lines that end with a delimiter.
+        unnamed = layout.has_header and layout.names[-1] == f"x{len(layout.names)}"
+        searched = [j for j in layout.set_aside["empty"] if j < len(layout.names) - unnamed]
+        wanting = dict.fromkeys(searched, _LATE_ROWS)
+        is_code = code_pattern(self.options.na or ("",)).fullmatch
+        while wanting and (record := next(rest, None)):
+            cells = record[1]
+            filled = [
+                j
+                for j in wanting
+                if j < len(cells) and not (is_missing(c := cells[j]) or is_code(c))
+            ]
+            late += [record] if filled else []
+            wanting.update({j: wanting[j] - 1 for j in filled})
+            wanting = {j: count for j, count in wanting.items() if count} if filled else wanting
+        return late
 
     def batches(self) -> Iterator[list[Record]]:
         size, first = rows_per_chunk(len(self.layout.names)), self.layout.first_line
@@ -252,7 +95,10 @@ class TableFile:
             )
             if self.options.is_series or len(self.layout.names) == 1:
                 records = self._with_gaps(records)
-            yield from track(iter(lambda: list(islice(records, size)), []), "reading")
+            for batch in track(iter(lambda: list(islice(records, size)), []), "reading"):
+                self._source.file.check_unchanged()
+                yield batch
+            self._source.file.check_unchanged()
 
     def _with_gaps(self, records: Iterator[Record]) -> Iterator[Record]:
         """In one column, or in a series, a blank row between others is a missing value."""
@@ -275,17 +121,24 @@ class TableFile:
         if moments is None or summary.last_row is None:
             raise InputError(f"{self.name}: every row has a missing value; try --missing iterate")
         count, last = moments.n_observations, summary.last_row
+        for j, numbers in summary.numbers_among_text.items():
+            if 2 * numbers >= count + summary.dropped:
+                raise InputError(
+                    f"{self.name}: column {printable(self.layout.names[j])} begins as text but is "
+                    "mostly numbers; name its code for a gap with --na, or give "
+                    f"--exclude {as_option([j], self.layout.names)}"
+                )
         if (
             count > (2 if summary.ends_unlabelled else 5)
             and len(last) > 1
             and all(last)
             and not (self.options.keep_totals or moments.weighted)
         ):
-            totals = (mean * count - value for mean, value in zip(moments.mean, last, strict=True))
-            if all(abs(t - v) * 10**9 <= abs(v) for t, v in zip(totals, last, strict=True)):
+            sums = (mean * count - value for mean, value in zip(moments.mean, last, strict=True))
+            if all(abs(t - v) * 10**9 <= abs(v) for t, v in zip(sums, last, strict=True)):
                 raise InputError(
                     f"{self.name}: the last row is the sum of the others, like a totals row; "
-                    f"{_TOTALS_REMEDY}"
+                    f"{totals.REMEDY}"
                 )
         return replace(moments, variables=self.variables, dropped=summary.dropped)
 
@@ -296,7 +149,9 @@ class TableFile:
         def named(columns: Sequence[int]) -> str:
             return listing([layout.names[j] for j in columns])
 
-        manner = [DELIMITER_NAMES.get(delimiter, repr(delimiter))] if delimiter else []
+        parts = self._source.file.member, self._source.contents.part
+        manner = [printable(part) for part in parts if part]
+        manner += [delimiter_name(delimiter)] if delimiter else []
         manner += ["decimal commas"] * (layout.spelling.mark == ",")
         manner += ["no header"] * (not layout.has_header)
         rows = counted(summary.moments.n_observations if summary.moments else 0, "row")
@@ -305,19 +160,48 @@ class TableFile:
         yield f"{self.name}{how}: {rows}, {columns}: {named(layout.used)}"
         if layout.labels is not None and layout.labels not in layout.used:
             yield f"set aside as row labels: {named([layout.labels])}"
-        if layout.text:
-            yield f"set aside as text: {named(layout.text)}"
-        if layout.blank:
-            yield f"set aside as empty: {named(layout.blank)}"
+        for reason, columns_aside in layout.set_aside.items():
+            if columns_aside:
+                yield f"set aside as {reason}: {named(columns_aside)}"
+        if shares := [j for j, unit in layout.units.items() if unit == "%"]:
+            yield f"read as fractions of 1, so that 50% is 0.5: {named(shares)}"
         if layout.skipped:
             numbers = listing(list(map(str, layout.skipped)))
             yield f"skipped above the data: {self.converter.row_word} {numbers}"
         if self.total_columns:
             yield f"{listing(self.total_columns)} looks like a total; --exclude leaves it out"
-        if layout.indices:
-            yield f"{named(layout.indices)} looks like a running index; --exclude leaves it out"
         if summary.escaped or "\\x" in "".join(layout.names):
             yield (
-                f"bytes that are not {self.options.encoding} appear as \\xNN in labels; "
+                f"bytes that are not {self.options.encoding or 'utf-8'} appear as \\xNN in labels; "
                 "name the encoding to see them, as in --encoding latin-1"
             )
+
+
+def _sample(records: Iterator[Record]) -> list[Record]:
+    sample, rows, cells = [], 0, 0
+    for record in records:
+        sample.append(record)
+        if not is_comment(record[1]) or len(sample) > _MOST_COMMENTS:
+            rows, cells = rows + 1, cells + len(record[1])
+        if rows >= _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and rows >= _LEAST_SAMPLE_ROWS):
+            break
+    return sample
+
+
+def drop_constant_columns(files: Sequence[TableFile]) -> None:
+    """Set aside each variable that has one value in all the rows that count."""
+    seen: list[set[Fraction]] = [set() for _ in files[0].variables]
+    for file in files:
+        for part, _ in map(file.converter.part, file.batches()):
+            if part is None:
+                continue
+            gaps, table = set(part.gaps), part.table
+            masses = part.weights.columns[0] if part.weights else [1] * table.height
+            for j, values in enumerate(seen):
+                if len(values) < 2:
+                    cells = enumerate(table.columns[j])
+                    found = {x for i, x in cells if masses[i] and (i, j) not in gaps}
+                    values.update(Fraction(x, table.denominators[j]) for x in islice(found, 2))
+    for file in files:
+        pairs = zip(file.layout.used, seen, strict=True)
+        file.layout = file.layout.without_constant([j for j, values in pairs if len(values) < 2])

@@ -4,15 +4,19 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from refpca.errors import InputError
-from refpca.files.document import Grid
+from refpca.files.document import Grid, printable
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/[0-9]+")
 
 
 def json_lines(fields: Mapping[str, Any]) -> Iterator[str]:
@@ -36,10 +40,9 @@ def json_lines(fields: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _inert(label: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text."""
-    starts_formula = label.lstrip().startswith(("=", "+", "-", "@")) or label.startswith(
-        ("\t", "\r")
-    )
+    """A spreadsheet would run a cell that starts like a formula, and a terminal an escape."""
+    label = _CONTROLS.sub(lambda found: printable(found[0]), label)
+    starts_formula = label.lstrip().startswith(("=", "+", "-", "@")) or label.startswith("\t")
     return "'" + label if starts_formula else label
 
 
@@ -54,13 +57,24 @@ def csv_lines(grid: Grid) -> Iterator[str]:
         buffer.truncate()
 
 
+def _is_stream(target: Path) -> bool:
+    """A pipe, a terminal or a file that the shell has opened for us is never replaced."""
+    if _DESCRIPTOR.fullmatch(os.path.abspath(target)):
+        return True
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(target.stat(), os.fstat(descriptor)):
+                return True
+    return target.exists() and not target.is_file() and not target.is_dir()
+
+
 @contextmanager
 def atomic_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is complete."""
     target = Path(path)
-    if target.exists() and not target.is_file() and not target.is_dir():
-        with target.open("wb") as device:  # a pipe or a terminal cannot be replaced
-            yield device
+    if _is_stream(target):
+        with target.open("ab") as stream:
+            yield stream
         return
     target = target.resolve()
     draft = target.with_name(f".refpca-{os.urandom(6).hex()}.part")

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from refpca.analysis.certified import Certified
-from refpca.analysis.covariance import rational_matrix, symmetric_entries
+from refpca.analysis.covariance import Symmetrize, rational_matrix, symmetric_entries
 from refpca.analysis.eigenpairs import Eigenpairs, Grid, Labels
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
 from refpca.analysis.relatives.kernels import KERNELS, CentredGaussian, Kernel, centred
@@ -105,7 +105,7 @@ def classical_mds(
     *,
     keep: int | None = None,
     squared: bool = False,
-    symmetrize: bool = False,
+    symmetrize: Symmetrize = False,
     max_bits: int = DEFAULT_MAX_BITS,
 ) -> ScalingResult:
     """Points from their distances. With `squared`, irrational distances can be given exactly.
@@ -194,7 +194,7 @@ def kernel_pca(
     degree: int = 3,
     coef0: Any = 1,
     keep: int | None = None,
-    symmetrize: bool = False,
+    symmetrize: Symmetrize = False,
     labels: Iterable[Any] | None = None,
     max_bits: int | None = None,
 ) -> KernelResult:
