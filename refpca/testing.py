@@ -17,7 +17,7 @@ from refpca.checking.truth import Problem
 from refpca.checking.verdict import Verdict, judge, judge_case
 from refpca.errors import InputError
 from refpca.exact.numbers import FLOAT_TYPES
-from refpca.exact.table import Data, check_aligned, whole_table
+from refpca.exact.table import Data, check_aligned, float_type, whole_table
 
 __all__ = ["Case", "Verdict", "assert_case", "assert_pca", "cases"]
 
@@ -45,6 +45,12 @@ def _split(
     given.update({key: more.pop(key, None) for key in _OPTIONAL})
     reply = {key: value for key, value in given.items() if value is not None}
     return reply, read_conventions(**more)
+
+
+def _is_float32(X: Data) -> bool:
+    parts = X if isinstance(X, list | tuple) else [X]  # a list of rows that are arrays
+    held = (getattr(part, "dtypes", [getattr(part, "dtype", "")]) for part in parts)
+    return {float_type(kind) for kinds in held for kind in kinds} == {"float32"}
 
 
 def _asserted(verdict: Verdict) -> Verdict:
@@ -77,9 +83,7 @@ def assert_pca(
     'pass'
     """
     __tracebackhide__ = True
-    held = {str(kind).lower() for kind in getattr(X, "dtypes", [getattr(X, "dtype", "")])}
-    dtype = getattr(dtype, "__name__", None) or str(dtype or "")
-    dtype = dtype or ("float32" if held == {"float32"} else "float64")
+    dtype = float_type(dtype) if dtype else "float32" if _is_float32(X) else "float64"
     if dtype not in FLOAT_TYPES:
         raise InputError("dtype must be float64 or float32")
     check_aligned(scale, X, "columns", "scale")

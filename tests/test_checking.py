@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -217,3 +218,20 @@ def test_each_adapter_declares_its_conventions_rightly(name, cli):
 )
 def test_real_faults_are_found(name, case, diagnosis, cli):
     assert run_adapter(cli, name, "--features", "--only", case)[1][case]["diagnosis"] == [diagnosis]
+
+
+def test_a_known_inaccuracy_does_not_excuse_a_crash(cli, write, tmp_path):
+    command = [
+        "--only",
+        "textbook/cross",
+        "--failure",
+        tmp_path / "f",
+        "--",
+        sys.executable,
+        "-c",
+        "",
+    ]
+    run = cli("check", "--expect", write("textbook/cross  # inexact\n"), *command)
+    assert run.status == 1
+    (line,) = re.findall(r"write '(.*?)'", " ".join(run.out.split()))
+    assert cli("check", "--expect", write(line), *command).status == 0

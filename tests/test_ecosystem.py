@@ -228,3 +228,62 @@ def test_any_dask_partitioning_prints_the_same_even_if_a_worker_dies(tmp_path):
             X, weights=weights
         )
     assert os.path.exists(marker)
+
+
+def test_dask_weights_stay_with_their_rows(tmp_path):
+    import dask.array as da
+    import dask.dataframe as dd
+
+    frame = pd.DataFrame(random_rows(300, 4, size=9), columns=list("abwk")).abs()
+    expected = refpca.pca(frame[["a", "b"]], weights=frame.w)
+    frame.to_parquet(tmp_path / "t.parquet")
+    parts = dd.from_pandas(frame, 7)
+    for data in (parts.set_index("k"), parts.shuffle("k"), dd.read_parquet(tmp_path / "t.parquet")):
+        assert refpca.pca(data[["a", "b"]], weights=data.w) == expected
+    array = da.from_array(frame.to_numpy(), (50, 3))
+    unknown, known = array[array[:, 3] > 2], frame[frame.k > 2].to_numpy()
+    assert refpca.pca(unknown, weights=unknown[:, 2]) == refpca.pca(known, weights=known[:, 2])
+    assert refpca.pca(known).transform(unknown) == refpca.pca(known).transform(known)
+
+
+def test_other_libraries_containers_are_read():
+    import flint
+    import pyarrow
+    import xarray
+
+    frame = pd.DataFrame(ROWS, columns=list("abc"))
+    labelled = xarray.DataArray(frame)
+    for data in (labelled, labelled.chunk(2), pyarrow.table(frame)):
+        assert refpca.pca(data) == refpca.pca(frame)
+    for data in (flint.fmpz_mat(ROWS), flint.fmpq_mat(ROWS), [map(flint.fmpz, r) for r in ROWS]):
+        assert refpca.pca(data) == refpca.pca(ROWS)
+    for cell in (np.timedelta64(3, "s"), mp.pi, flint.arb(2).sqrt()):
+        with pytest.raises(refpca.InputError):
+            refpca.pca([[cell], [1]])
+
+
+def test_the_estimator_does_not_round_its_input():
+    times = np.array([[17 * 10**17 + k, 0] for k in (0, 1, 2)])
+    model = refpca.PCA(1).fit(times)
+    assert model.explained_variance_.tolist() == [1]
+    assert model.transform(times).tolist() == [[-1], [0], [1]]
+    tenths = pd.DataFrame([[Decimal(k) / 10, Decimal(3 * k) / 10] for k in (1, 2, 7)])
+    assert refpca.PCA().fit(tenths).result_.rank == 1
+    with pytest.raises(refpca.InputError, match="missing"):
+        refpca.PCA().fit(np.ma.masked_equal(ROWS, ROWS[1][1]))
+    assert refpca.PCA(1).fit(np.array(CROSS) * 1e200).components_.tolist() == [[1, 0]]
+
+
+def test_float32_is_graded_as_such_however_it_is_held(cli, tmp_path, write):
+    X = (np.array(random_rows(30, 3)) / 7).astype("f4")
+    values = np.linalg.eigvalsh(np.cov(X.T, dtype="f4"))[::-1]
+
+    class Tensor:
+        dtype, shape, __getitem__ = "torch.float32", X.shape, staticmethod(X.__getitem__)
+
+    for data in (X.astype(">f4"), Tensor(), list(X), pl.DataFrame(X)):
+        assert_pca(data, values)
+    answer = write(f'{{"eigenvalues": {values.tolist()}}}', "answer.json")
+    for dtype, status in (("f4", 0), ("f8", 1)):
+        np.save(tmp_path / "t.npy", X.astype(dtype))
+        assert cli("verify", tmp_path / "t.npy", answer).status == status

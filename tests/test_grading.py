@@ -328,3 +328,34 @@ def test_a_pass_says_what_limits_it(name, notes):
     (case,) = cases(name, features=FEATURES)
     verdict = judge_case(case, analyse(json.loads(case.request()), "svd"), Conventions())
     assert [note.partition(":")[0] for note in verdict.notes] == notes
+
+
+@pytest.mark.parametrize("steps", [1, 3, 10])
+def test_a_solver_that_centres_first_is_not_blamed_for_cancellation(steps):
+    for case in cases("switches/*x[15]0-1e9"):
+        X = np.array(case.data)
+        C = np.cov(X.T)
+        basis = np.random.default_rng(0).normal(size=(len(C), case.k))
+        for _ in range(steps):
+            basis = np.linalg.qr(C @ basis)[0]
+        w, turn = np.linalg.eigh(basis.T @ C @ basis)
+        reply = {"eigenvalues": w[::-1], "components": (basis @ turn).T[::-1]}
+        verdict = judge_case(case, reply, Conventions())
+        assert (verdict.verdict, verdict.findings) == ("fail", {})
+
+
+def test_shares_of_no_variance_are_undefined_or_zero():
+    flat = [[1, 2]] * 3
+    for shares in ([np.nan, np.nan], [None, None], [0, 0]):
+        assert_pca(flat, [0, 0], explained_variance_ratio=shares)
+    for shares in ([0.9, 0.9], [0.5, 0.5]):
+        with pytest.raises(AssertionError):
+            assert_pca(flat, [0, 0], explained_variance_ratio=shares)
+    with pytest.raises(AssertionError):
+        assert_pca(CROSS, [8 / 3, 2 / 3], explained_variance_ratio=[np.nan, np.nan])
+
+
+def test_an_unknown_key_is_reported():
+    (case,) = cases("textbook/cross")
+    reply = dict(zip(KEYS, svd(case.data, case.k), strict=True))
+    assert "not graded: socres" in repr(judge_case(case, {**reply, "socres": []}, Conventions()))

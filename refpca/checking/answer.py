@@ -9,13 +9,15 @@ from fractions import Fraction
 from typing import Any
 
 from refpca.errors import InputError
-from refpca.exact.numbers import MAX_EXPONENT, exact
+from refpca.exact.numbers import MAX_EXPONENT, exact, is_missing
 from refpca.exact.proved import decimal_context
 from refpca.exact.table import is_listing
+from refpca.files.formats.json_tables import unique_keys
 
 Vector = list[Decimal]
 _VECTORS = ("eigenvalues", "mean", "explained_variance_ratio", "singular_values")
 _MATRICES = ("components", "scores", "transformed")
+KEYS = frozenset({*_VECTORS, *_MATRICES, "id", "error", "approximate"})
 _CONTEXT = decimal_context(60)
 
 
@@ -27,7 +29,13 @@ def parse_json(text: str) -> Any:
     """Numbers keep their decimal digits. Raises ValueError on anything but JSON."""
     number = _CONTEXT.create_decimal
     try:
-        return json.loads(text, parse_float=number, parse_int=number, parse_constant=number)
+        return json.loads(
+            text,
+            parse_float=number,
+            parse_int=number,
+            parse_constant=number,
+            object_pairs_hook=unique_keys,
+        )
     except RecursionError:
         raise ValueError("nested too deeply") from None
 
@@ -58,6 +66,10 @@ def _listed(value: Any, place: str) -> list[Any]:
     return list(value)
 
 
+def _is_undefined(value: Any) -> bool:
+    return not is_listing(value) and is_missing(value)
+
+
 def _vector(value: Any, place: str) -> Vector:
     return [_number(entry, place) for entry in _listed(value, place)]
 
@@ -81,8 +93,13 @@ class Answer:
     """The scores again, from a separate call on the fitted model."""
 
     @classmethod
-    def read(cls, reply: Mapping[str, Any]) -> "Answer":
-        """Keys that are not graded are ignored."""
+    def read(cls, reply: Mapping[str, Any], has_variance: bool) -> "Answer":
+        """Without variance each share is 0/0, so NaN or null is a right answer."""
+        shares = reply.get("explained_variance_ratio")
+        if not has_variance and (
+            shares is None or all(map(_is_undefined, _listed(shares, "shares")))
+        ):
+            reply = {key: reply[key] for key in reply if key != "explained_variance_ratio"}
         vectors = {key: _vector(reply[key], key) for key in _VECTORS if key in reply}
         matrices = {key: _matrix(reply[key], key) for key in _MATRICES if key in reply}
         parts: dict[str, Any] = {**vectors, **matrices}

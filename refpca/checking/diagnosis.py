@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from itertools import product
+from itertools import accumulate, product
 from operator import mul, sub
 
 from refpca.checking.answer import Answer, Malformed, Vector
@@ -19,6 +19,7 @@ Findings = dict[str, str]
 """Codes, each with a sentence."""
 Reading = tuple[Findings, Answer]
 ROUNDED_AGAIN_UP_TO = 20_000  # cells
+_NOISE_MARGIN = 16  # how far below one column's noise an error may fall by chance
 _SINGLE = Decimal(2) ** -24
 
 
@@ -215,7 +216,12 @@ def _shows_cancellation(answer: Answer, truth: Truth, tolerance: Tolerance) -> b
     uneven = (
         max(abs(x * first_true - true * first) for x, true in pairs) > tolerance.value * first_true
     )
-    plausible = 1000 * error > min(noise, first_true) and error > tolerance.value / 8
+    # That noise has either sign. A solver that centres and then stops early only falls short.
+    excesses = accumulate(x - true - tolerance.value for x, true in pairs)
+    falls_short = max(excesses) <= 0 < min(x for x, _ in pairs)
+    is_wrecked = any(2 * abs(x - true) > true for x, true in pairs)
+    least = noise / 4 if falls_short else 0 if is_wrecked else noise / (_NOISE_MARGIN * truth.p)
+    plausible = error > max(least, tolerance.value / 8)
     in_order = [x for x, _ in pairs] == sorted((x for x, _ in pairs), reverse=True)
     lost = len(pairs) == 1 or uneven or not first
     return (

@@ -190,6 +190,12 @@ def _summary_measures(answer: Answer, truth: Truth, tolerance: Tolerance) -> Ite
     if answer.explained_variance_ratio is not None:
         if any(abs(share) > 1 + _PERCENT for share in answer.explained_variance_ratio):
             raise Malformed("a share of the variance is above 1")
+        if sum(answer.explained_variance_ratio) > 1 + _PERCENT + truth.conventions.rtol * truth.p:
+            raise Malformed("the shares of the variance add up to more than 1")
+        if not (truth.trace or any(answer.eigenvalues or ())) and any(
+            answer.explained_variance_ratio
+        ):
+            raise Malformed("there is no variance to share; give 0, NaN or null")
         shares = enumerate(answer.explained_variance_ratio)
         errors = (x * truth.trace - truth.eigenvalue(i) for i, x in shares)
         yield _worst("shares", (_over(error, (truth.p + 1) * tolerance.value) for error in errors))

@@ -46,17 +46,27 @@ def why_skipped(case: Case, dtypes: Collection[str], features: Collection[str]) 
     return f"needs --features {','.join(lacking)}" if lacking else None
 
 
-def read_expected(text: str, name: str) -> dict[str, str]:
-    """Known failures: on each line an id, then # and the reason."""
+@dataclass(frozen=True)
+class KnownFailure:
+    reason: str
+    verdicts: tuple[str, ...] = ("fail", "refused")
+    """What it excuses. A known inaccuracy is no excuse for a crash."""
+
+
+def read_expected(text: str, name: str) -> dict[str, KnownFailure]:
+    """Known failures: on each line an id, any verdicts, then # and the reason."""
     expected = {}
     for number, line in enumerate(text.splitlines(), 1):
-        case, _, reason = (part.strip() for part in line.partition("#"))
-        if case and not reason:
+        entry, _, reason = (part.strip() for part in line.partition("#"))
+        if not entry:
+            continue
+        case, *verdicts = entry.split()
+        if not reason or not set(verdicts) <= {"fail", "refused", *_PATIENCE}:
             raise InputError(
-                f"{name}, line {number}: give a reason, as in '{printable(case)}  # why'"
+                f"{name}, line {number}: give a reason, as in '{printable(case)}  # why' or "
+                f"'{printable(case)} crashed  # why'"
             )
-        if case:
-            expected[case] = reason
+        expected[case] = KnownFailure(reason, tuple(verdicts) or KnownFailure.verdicts)
     return expected
 
 
@@ -70,15 +80,19 @@ def _by_family(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
 @dataclass(repr=False, eq=False)
 class Report(Printable):
     implementation: str
-    expected: Mapping[str, str]
+    expected: Mapping[str, KnownFailure]
     verdicts: list[Verdict] = field(default_factory=list)
     stopped: str | None = None
     """Why the run was cut off, if it was."""
     smallest: tuple[Case, Verdict, Any] | None = None
 
+    def excuse(self, verdict: Verdict) -> str | None:
+        known = self.expected.get(verdict.id)
+        return known.reason if known and verdict.verdict in (*known.verdicts, "pass") else None
+
     def record(self, case: Case, verdict: Verdict, reply: Any = None) -> None:
         self.verdicts.append(verdict)
-        if verdict.is_bad and case.id not in self.expected:
+        if verdict.is_bad and not self.excuse(verdict):
             # A wrong answer makes a better report than a refusal does.
             def rank(case: Case, verdict: Verdict) -> tuple[bool, int]:
                 return verdict.verdict != "fail", case.cells
@@ -88,7 +102,7 @@ class Report(Printable):
 
     @property
     def failures(self) -> list[Verdict]:
-        return [v for v in self.verdicts if v.is_bad and v.id not in self.expected]
+        return [v for v in self.verdicts if v.is_bad and not self.excuse(v)]
 
     @property
     def is_empty(self) -> bool:
@@ -126,9 +140,7 @@ class Report(Printable):
             "sign_rules": self.sign_rules,
             "unexpected_passes": self.unexpected_passes,
             "stale_expectations": self.stale,
-            "cases": [
-                {**v.fields(), "expected_failure": self.expected.get(v.id)} for v in self.verdicts
-            ],
+            "cases": [{**v.fields(), "expected_failure": self.excuse(v)} for v in self.verdicts],
         }
 
     def _family_rows(self) -> Iterator[list[str]]:
@@ -191,6 +203,13 @@ class Report(Printable):
             yield f"Every passing answer follows the sign rule '{self.sign_rules[0]}'."
         if known := sum(v.is_bad for v in self.verdicts) - len(self.failures):
             yield f"Expected failures: {known}."
+        if changed := [v for v in self.failures if v.id in self.expected]:
+            yield (
+                f"Listed, but with another verdict: {listing([v.id for v in changed])}"
+                f". To excuse one, write '{changed[0].id} {changed[0].verdict}  # why'."
+            )
+        if ungraded := sorted({key for v in self.verdicts for key in v.ungraded}):
+            yield f"Unknown keys, not graded: {listing(ungraded, 20)}."
         if self.unexpected_passes:
             yield f"Unexpected passes: {listing(self.unexpected_passes, 50)}."
         if self.stale:
@@ -210,10 +229,8 @@ class Report(Printable):
                 tag = {"fail": "failure", "refused": "failure", "skipped": "skipped"}.get(
                     verdict.verdict, "error"
                 )
-                if verdict.is_bad and verdict.id in self.expected:
-                    ElementTree.SubElement(
-                        case, "skipped", message=printable(self.expected[verdict.id])
-                    )
+                if verdict.is_bad and (excuse := self.excuse(verdict)):
+                    ElementTree.SubElement(case, "skipped", message=printable(excuse))
                 elif verdict.verdict != "pass":
                     ElementTree.SubElement(
                         case, tag, type=verdict.verdict, message=printable(verdict.summary)

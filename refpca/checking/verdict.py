@@ -6,7 +6,7 @@ from decimal import Decimal, localcontext
 from typing import Any
 
 from refpca.analysis.views import FORMAT_VERSION, Printable
-from refpca.checking.answer import Answer, Malformed
+from refpca.checking.answer import KEYS, Answer, Malformed
 from refpca.checking.cases import Case
 from refpca.checking.conventions import SIGN_RULES, Conventions
 from refpca.checking.diagnosis import Findings, diagnose, transposed, unit_loadings
@@ -14,7 +14,7 @@ from refpca.checking.grading import Measure, correct_digits, follows_sign_rule, 
 from refpca.checking.truth import WORKING_DIGITS, Problem, Tolerance, Truth
 from refpca.exact.proved import decimal_context
 from refpca.exact.table import whole_table
-from refpca.files.document import Block, Grid, Paragraph
+from refpca.files.document import Block, Grid, Paragraph, listing
 
 VERDICTS = ("pass", "fail", "refused", "skipped", "crashed", "timeout")
 
@@ -36,6 +36,8 @@ class Verdict(Printable):
     """Those that this answer does not contradict."""
     approximate: bool = False
     """Whether the implementation says that it used a solver that is approximate by design."""
+    ungraded: tuple[str, ...] = ()
+    """The keys of the reply that mean nothing here, and may be misspelt."""
 
     @property
     def is_bad(self) -> bool:
@@ -65,6 +67,7 @@ class Verdict(Printable):
             "correct_digits": self.correct_digits,
             "notes": self.notes,
             "approximate": self.approximate,
+            "not_graded": self.ungraded,
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -73,6 +76,8 @@ class Verdict(Printable):
     def blocks(self) -> Iterator[Block]:
         yield Paragraph(f"{self.verdict.upper()}{': ' * bool(self.summary)}{self.summary}")
         yield from (Paragraph(f"Note, {note}.") for note in self.notes)
+        if self.ungraded:
+            yield Paragraph(f"Unknown keys, not graded: {listing(self.ungraded, 20)}.")
         if self.measures:
             rows = [(m.name, m.place, f"{_json_ratio(m.ratio):.2g}") for m in self.measures]
             yield Grid(["quantity", "worst at", "error / tolerance"], rows, labels=2)
@@ -97,7 +102,7 @@ def judge(
     with localcontext(decimal_context(WORKING_DIGITS)):
         truth = Truth(problem, conventions)
         try:
-            answer = Answer.read(reply)
+            answer = Answer.read(reply, bool(truth.trace))
         except Malformed as fault:
             return Verdict(name, "fail", str(fault))
         answer = transposed(answer) if conventions.vectors_in_columns else answer
@@ -107,7 +112,8 @@ def judge(
         findings = diagnose(answer, truth) if verdict.is_bad else {}
         if approximate:
             findings.pop("cancellation", None)  # the solver's own error would fit that bound too
-        return replace(verdict, findings=findings, approximate=approximate)
+        ungraded = tuple(sorted(map(str, set(reply) - KEYS)))
+        return replace(verdict, findings=findings, approximate=approximate, ungraded=ungraded)
 
 
 def _graded(name: str, answer: Answer, truth: Truth) -> Verdict:

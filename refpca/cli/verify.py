@@ -1,19 +1,17 @@
 """Grades one implementation's answer on your own table."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import fields
 
 from refpca.analysis.retention import Rule
-from refpca.checking.answer import Answer, parse_json
+from refpca.checking.answer import parse_json
 from refpca.checking.diagnosis import ROUNDED_AGAIN_UP_TO
 from refpca.checking.truth import Problem
 from refpca.checking.verdict import judge
 from refpca.cli.analysis import add_problem_options, scale_of
 from refpca.cli.grading import add_convention_options, conventions_of
 from refpca.cli.inputs import Input, add_reading_options, read_options, read_text
-from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit, notify
+from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit
 from refpca.errors import InputError
-from refpca.files.document import listing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +22,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_problem_options(parser.add_argument_group("the analysis"), ("drop",))
     add_convention_options(parser)
     add_reading_options(parser)
-    parser.set_defaults(dtype="float64")
 
 
 def run(arguments: Namespace) -> int:
@@ -36,12 +33,10 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"{arguments.answer}: not valid JSON ({error}); correct it") from None
     if not isinstance(reply, dict) or not {"eigenvalues", "components", "error"} & set(reply):
         raise InputError(f'{arguments.answer}: give an object with "eigenvalues" and "components"')
-    known = {field.name for field in fields(Answer)} | {"id", "error", "approximate"}
-    if ignored := [key for key in reply if key not in known]:
-        notify(f"not graded: {listing(ignored, 20)}")
     if arguments.scale_ddof and not arguments.scale:
         raise InputError("--scale-ddof needs --scale")
-    data = Input([arguments.data], read_options(arguments))
+    data = Input([arguments.data], read_options(arguments, dtype=arguments.dtype or "float64"))
+    is_single = data.files[0].stored_dtype == "float32"
     rule.check(len(data.variables))
     moments = data.moments
     is_small = moments.n_observations * moments.width <= ROUNDED_AGAIN_UP_TO
@@ -49,7 +44,7 @@ def run(arguments: Namespace) -> int:
     problem = Problem(
         moments,
         data.whole.table if needs_rows else None,
-        arguments.dtype,
+        arguments.dtype or ("float32" if is_single else "float64"),
         rule.count,
         scale_of(arguments),
         arguments.center,
