@@ -11,8 +11,9 @@ from refpca.checking.cases import all_cases
 from refpca.checking.suite import Report, run_suite
 from refpca.checking.verdict import Verdict
 from refpca.errors import InputError
-from refpca.files.document import Grid, listing
-from refpca.files.render import markdown_lines
+from refpca.messages import listing
+from refpca.output.document import Grid
+from refpca.output.render import markdown_lines
 
 INTRODUCTION = """\
 # Scoreboard

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from refpca.errors import InputError
 from refpca.progress import track
 from refpca.symbolic.audit import Audit, audit_claims
-from refpca.symbolic.scripts import Entry, Result
+from refpca.symbolic.proof_language import Entry, Result
 
 from . import (
     distortion,

@@ -3,8 +3,8 @@
 from itertools import combinations
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import matrix
-from refpca.symbolic.scripts import Script
+from refpca.symbolic.kernel.expressions import matrix
+from refpca.symbolic.proof_language import Script
 
 from .extremes import ky_fan, least_residual
 from .notation import (

@@ -1,8 +1,8 @@
 """The covariance matrix, its eigenvectors, and their derivation by Lagrange multipliers."""
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import gradient, matrix, ones, summed
-from refpca.symbolic.scripts import Script
+from refpca.symbolic.kernel.expressions import gradient, matrix, ones, summed
+from refpca.symbolic.proof_language import Script
 
 from .notation import (
     CROSS,

@@ -1,8 +1,8 @@
 """The engine's shortcuts equal the definitions, and the certificate's bounds hold."""
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import eye, matrix, ones
-from refpca.symbolic.scripts import Script
+from refpca.symbolic.kernel.expressions import eye, matrix, ones
+from refpca.symbolic.proof_language import Script
 
 from .notation import (
     B,

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import Expr, Statement, eye, matrix, size
-from refpca.symbolic.scripts import Entry, Script
+from refpca.symbolic.kernel.expressions import Expr, Statement, eye, matrix, size
+from refpca.symbolic.proof_language import Entry, Script
 
 n, p, k, m = size("n"), size("p"), size("k"), size("m")
 

@@ -1,8 +1,8 @@
 """Three statements of the problem: closest fit, greatest variance, greatest distances."""
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import matrix, summed
-from refpca.symbolic.scripts import Script
+from refpca.symbolic.kernel.expressions import matrix, summed
+from refpca.symbolic.proof_language import Script
 
 from .extremes import least_residual
 from .notation import (

@@ -5,8 +5,8 @@ from itertools import combinations_with_replacement, islice
 from math import comb, factorial
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import Expr, Statement, eye, lift, matrix, ones
-from refpca.symbolic.scripts import Script
+from refpca.symbolic.kernel.expressions import Expr, Statement, eye, lift, matrix, ones
+from refpca.symbolic.proof_language import Script
 
 from .notation import (
     PAIR,

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import eye, matrix, ones
-from refpca.symbolic.scripts import Script, undefined
+from refpca.symbolic.kernel.expressions import eye, matrix, ones
+from refpca.symbolic.proof_language import Script, undefined
 
 from .notation import (
     CROSS,

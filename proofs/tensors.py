@@ -4,8 +4,8 @@ from fractions import Fraction
 from itertools import product
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import matrix
-from refpca.symbolic.scripts import Script, undefined
+from refpca.symbolic.kernel.expressions import matrix
+from refpca.symbolic.proof_language import Script, undefined
 from refpca.textbook.tensors import kronecker, unfold
 
 from .notation import (

@@ -1,8 +1,8 @@
 """Explained and residual variance."""
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import eye, ones
-from refpca.symbolic.scripts import Script
+from refpca.symbolic.kernel.expressions import eye, ones
+from refpca.symbolic.proof_language import Script
 
 from .notation import (
     CROSS,

@@ -1,8 +1,8 @@
 """The mechanical analogy, and weights on points and on pairs."""
 
 from refpca import formulas as f
-from refpca.symbolic.expressions import eye, matrix, ones, summed
-from refpca.symbolic.scripts import Script
+from refpca.symbolic.kernel.expressions import eye, matrix, ones, summed
+from refpca.symbolic.proof_language import Script
 
 from .notation import (
     CROSS,

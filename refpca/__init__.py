@@ -21,15 +21,15 @@ if TYPE_CHECKING:
     from refpca.analysis.result import PCAResult
     from refpca.analysis.svd import SVDResult, svd
     from refpca.analysis.uncertified import UncertifiedFit, pca_with_gaps, tensor_pca
+    from refpca.data.moments import Moments
     from refpca.estimator import PCA as PCA  # needs scikit-learn, so `import *` leaves it out
-    from refpca.exact.moments import Moments
-    from refpca.reports import plots
-    from refpca.reports.explain import explain
-    from refpca.reports.page import html_report
+    from refpca.output.reports import plots
+    from refpca.output.reports.explain import explain
+    from refpca.output.reports.page import html_report
 
 _SUBMODULES = {
     "formulas": "formulas",
-    "plots": "reports.plots",
+    "plots": "output.reports.plots",
     "testing": "testing",
     "textbook": "textbook",
 }
@@ -46,9 +46,9 @@ _HOMES = {
     "analysis.relatives.fields": ("pod",),
     "analysis.relatives.planes": ("closest_fit",),
     "estimator": ("PCA",),
-    "reports.page": ("html_report",),
-    "exact.moments": ("Moments",),
-    "reports.explain": ("explain",),
+    "output.reports.page": ("html_report",),
+    "data.moments": ("Moments",),
+    "output.reports.explain": ("explain",),
 }
 
 __all__ = [

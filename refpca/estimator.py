@@ -6,8 +6,8 @@ from typing import Any
 
 from refpca.analysis.pca import pca
 from refpca.analysis.retention import Keep
-from refpca.exact.rounding import round_exact
-from refpca.exact.table import Data
+from refpca.data.table import Data
+from refpca.engine.bounds.rounding import round_exact
 from refpca.extras import require
 
 require("sklearn", "sklearn")

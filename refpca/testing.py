@@ -15,9 +15,9 @@ from refpca.checking.conventions import Conventions, read_conventions
 from refpca.checking.suite import select, why_skipped
 from refpca.checking.truth import Problem
 from refpca.checking.verdict import Verdict, judge, judge_case
+from refpca.data.cells import FLOAT_TYPES
+from refpca.data.table import Data, check_aligned, float_type, whole_table
 from refpca.errors import InputError
-from refpca.exact.numbers import FLOAT_TYPES
-from refpca.exact.table import Data, check_aligned, float_type, whole_table
 
 __all__ = ["Case", "Verdict", "assert_case", "assert_pca", "cases"]
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from refpca.cli.main import main
-from refpca.exact.integers import FlintLists, Lists
-from refpca.exact.limbs import Limbs
+from refpca.engine.integers.limbs import Limbs
+from refpca.engine.integers.lists import FlintLists, Lists
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile(
@@ -51,7 +51,7 @@ def write(tmp_path):
 @pytest.fixture(params=[Lists, FlintLists, Limbs])
 def form(request, monkeypatch):
     """Refine in each form of matrix, even at sizes where it would not be chosen."""
-    monkeypatch.setattr("refpca.spectrum.trial.fastest_form", lambda *_: request.param)
+    monkeypatch.setattr("refpca.engine.search.residuals.fastest_form", lambda *_: request.param)
     return request.param
 
 

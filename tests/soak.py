@@ -10,9 +10,9 @@ from collections import Counter
 from oracle import computed, expected, seeded_case
 
 import refpca
-from refpca.exact.integers import FlintLists, Lists
-from refpca.exact.limbs import Limbs
-from refpca.spectrum import trial
+from refpca.engine.integers.limbs import Limbs
+from refpca.engine.integers.lists import FlintLists, Lists
+from refpca.engine.search import residuals as trial
 
 
 def main(count=20_000, first=0):

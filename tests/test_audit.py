@@ -8,7 +8,7 @@ from refpca.proofs import audit
 from tables import fuzzing
 
 import refpca
-from refpca.symbolic.reader import read_claims
+from refpca.symbolic.language.reader import read_claims
 
 SCALARS = "x = scalar()\ny = scalar()\n"
 

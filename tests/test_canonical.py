@@ -11,9 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tables import BITS, fixed
 
-from refpca.exact import rounding
-from refpca.exact.enclosure import Enclosure
-from refpca.spectrum import canonical
+from refpca.engine.bounds import canonical, rounding
+from refpca.engine.bounds.enclosure import Enclosure
 
 
 def test_the_longest_column_needs_proof():

@@ -10,8 +10,7 @@ import sympy
 from tables import BITS, fixed, orthogonal, with_spectrum
 
 from refpca.analysis.covariance import rational_matrix, symmetric_entries
-from refpca.exact.enclosure import Enclosure
-from refpca.spectrum.certify import (
+from refpca.engine.bounds.certify import (
     Rejected,
     Spectrum,
     brackets_roots,
@@ -19,8 +18,9 @@ from refpca.spectrum.certify import (
     certify_roots,
     polynomial_of,
 )
-from refpca.spectrum.matrices import Pencil
-from refpca.spectrum.trial import Trial
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.matrices import Pencil
+from refpca.engine.search.residuals import ResidualState
 
 
 def symmetric(values):
@@ -28,7 +28,7 @@ def symmetric(values):
 
 
 def trial(matrix, vectors, precision=BITS):
-    return Trial(matrix, precision, vectors, BITS).centred(BITS + 8)
+    return ResidualState(matrix, precision, vectors, BITS).centred(BITS + 8)
 
 
 def spectrum(values, vectors, accuracy=90):
@@ -139,7 +139,7 @@ def test_no_bound_is_below_what_the_argument_needs(seed):
 def by_hand(values, vectors, blur=0):
     """The certificate of a diagonal matrix, with each centre on the eigenvalue of its own row."""
     S = Enclosure(numpy.diag(values).tolist(), blur)
-    proposed = Trial(SimpleNamespace(enclose=lambda _: S), BITS, fixed(vectors), BITS)
+    proposed = ResidualState(SimpleNamespace(enclose=lambda _: S), BITS, fixed(vectors), BITS)
     return certify(proposed.recentred([value << 20 for value in values], 20), 0).clusters
 
 
@@ -155,7 +155,7 @@ def test_each_term_of_the_bound_is_there():
 
 def test_overlapping_intervals_are_rejected(monkeypatch):
     monkeypatch.setattr(
-        "refpca.spectrum.certify.chains", lambda *_: [range(k, k + 1) for k in range(4)]
+        "refpca.engine.bounds.certify.chains", lambda *_: [range(k, k + 1) for k in range(4)]
     )
     with pytest.raises(Rejected, match="overlap"):
         spectrum([5, 2, 2, -1], fixed(orthogonal(4)))

@@ -182,7 +182,7 @@ def test_awkward_tables_are_drawn(content, kind, cli, write, tmp_path):
 
 
 def test_scores_stream_in_bounded_memory(cli, write, tmp_path, monkeypatch):
-    monkeypatch.setattr("refpca.exact.table.CELLS_PER_CHUNK", 400)
+    monkeypatch.setattr("refpca.data.table.CELLS_PER_CHUNK", 400)
     peaks = []
     for count in (100, 2000, 12_000):
         path = write("a,b\n" + "".join(f"{i % 97}.5,{i * i % 89}\n" for i in range(count)))

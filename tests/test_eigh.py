@@ -143,7 +143,7 @@ def test_the_cap_names_what_stayed_open():
 
 def test_a_solver_that_cannot_converge_ends_undecided(monkeypatch):
     useless = [[1 << 60, 0], [0, 1 << 60]], 60
-    monkeypatch.setattr("refpca.spectrum.refine.approximate_eigenvectors", lambda *_: useless)
+    monkeypatch.setattr("refpca.engine.search.refine.approximate_eigenvectors", lambda *_: useless)
     with pytest.raises(refpca.Undecided, match="the spectrum"):
         refpca.eigh([[1, 2], [2, 5]], max_bits=2000)
 

@@ -7,12 +7,12 @@ import numpy
 import pytest
 from tables import times
 
+from refpca.engine.bounds.matrices import Pencil
+from refpca.engine.integers import limbs
+from refpca.engine.integers.bigint import ceil_sqrt, floor_sqrt
+from refpca.engine.integers.limbs import Limbs
+from refpca.engine.search.residuals import ResidualState
 from refpca.errors import RefpcaError
-from refpca.exact import limbs
-from refpca.exact.limbs import Limbs
-from refpca.exact.long import ceil_sqrt, floor_sqrt
-from refpca.spectrum.matrices import Pencil
-from refpca.spectrum.trial import Trial
 
 
 def drawn(pick, height, width):
@@ -146,7 +146,7 @@ def test_integer_square_roots(root, back_end):
 def test_a_trial_keeps_exact_residuals_through_any_moves(form):
     pick, core = random.Random(1), [[9, -2, 4], [-2, 70000, 1], [4, 1, -5]]
     for _ in range(40):
-        trial = Trial(Pencil(core, [Fraction(1)] * 3), 99, drawn(pick, 3, 3), 20)
+        trial = ResidualState(Pencil(core, [Fraction(1)] * 3), 99, drawn(pick, 3, 3), 20)
         for _ in range(5):
             finer = pick.choice([0, 7, 32, 90])
             X = numpy.array(trial.vectors.plain(), object) * Fraction(1, 2**trial.bits)
@@ -173,6 +173,6 @@ def test_a_trial_keeps_exact_residuals_through_any_moves(form):
 
 
 def test_trials_of_different_matrices_do_not_join():
-    one, two = (Trial(Pencil([[k]], [Fraction(1)]), 9, [[1]], 0) for k in (1, 2))
+    one, two = (ResidualState(Pencil([[k]], [Fraction(1)]), 9, [[1]], 0) for k in (1, 2))
     with pytest.raises(ValueError, match="different"):
         one.joined(two)

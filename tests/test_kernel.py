@@ -8,13 +8,13 @@ from fractions import Fraction as F
 import pytest
 import sympy
 
-from refpca.exact.dense import Dense
-from refpca.symbolic import expressions as e
-from refpca.symbolic.evaluation import Instance, Undefined
-from refpca.symbolic.kernel import Kernel, Rejected, Term, Theorem, Unsupported
-from refpca.symbolic.polynomials import CONSTANT, FREE, Atom, Index, Poly
-from refpca.symbolic.search import NotFound, Prover
-from refpca.symbolic.witness import Replay
+from refpca.formulas import Dense
+from refpca.symbolic.kernel import expressions as e
+from refpca.symbolic.kernel.evaluation import Instance, Undefined
+from refpca.symbolic.kernel.polynomials import CONSTANT, FREE, Atom, Index, Poly
+from refpca.symbolic.kernel.rules import Kernel, Rejected, Term, Theorem, Unsupported
+from refpca.symbolic.search.prover import NotFound, Prover
+from refpca.symbolic.search.witness import Replay
 
 n, p = e.size("n"), e.size("p")
 x, y = e.matrix("x"), e.matrix("y")

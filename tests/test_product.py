@@ -6,7 +6,7 @@ import numpy
 import pytest
 from tables import random_rows, times
 
-from refpca.exact.forms import gram, product
+from refpca.engine.integers.backends import gram, product
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 1), (3, 40, 2), (13, 1, 12), (14, 16, 15), (40, 40, 40)])

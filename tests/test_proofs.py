@@ -13,7 +13,7 @@ import pytest
 from refpca.proofs import THEOREMS
 
 from refpca import formulas
-from refpca.symbolic.scripts import Entry, Result
+from refpca.symbolic.proof_language import Entry, Result
 
 DOCS = Path(__file__).parent.parent / "docs"
 FUNCTIONS = {

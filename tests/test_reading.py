@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from tables import fuzzing
 
 import refpca
-from refpca.exact.numbers import as_stored, ratio
+from refpca.data.cells import as_stored, ratio
 
 ROWS = [["1.5", "20", "-3"], ["2.25", "1210", "4"], ["0.5", "35", "7"], ["4", "12", "0.125"]]
 CLEAN = list(refpca.pca(ROWS, 12).text.eigenvalues)

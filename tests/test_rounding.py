@@ -10,10 +10,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from tables import times
 
+from refpca.engine.bounds import rounding
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.interval import Interval, floor_scaled
 from refpca.errors import Undecided
-from refpca.exact import rounding
-from refpca.exact.enclosure import Enclosure
-from refpca.exact.interval import Interval, floor_scaled
 
 
 def corners(enclosure):

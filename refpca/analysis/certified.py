@@ -17,7 +17,8 @@ from refpca.analysis.views import (
 )
 from refpca.errors import InputError
 from refpca.extras import require
-from refpca.files.document import Block, Grid, Heading, Paragraph, counted
+from refpca.messages import counted
+from refpca.output.document import Block, Grid, Heading, Paragraph
 
 Enclosures = TypeVar("Enclosures")
 Decimals = TypeVar("Decimals")

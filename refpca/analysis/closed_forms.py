@@ -13,14 +13,14 @@ import sympy
 
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.views import Printable
+from refpca.engine.bounds.canonical import longest, square_radius
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.interval import Interval
+from refpca.engine.bounds.matrices import Gram, SymmetricMatrix
+from refpca.engine.bounds.rounding import Unsettled
+from refpca.engine.integers.product import largest
 from refpca.errors import InputError
-from refpca.exact.enclosure import Enclosure
-from refpca.exact.interval import Interval
-from refpca.exact.product import largest
-from refpca.exact.rounding import Unsettled
-from refpca.files.document import Block, Formula, Heading, Paragraph
-from refpca.spectrum.canonical import longest, square_radius
-from refpca.spectrum.matrices import Gram, SymmetricMatrix
+from refpca.output.document import Block, Formula, Heading, Paragraph
 
 Expression = Any
 

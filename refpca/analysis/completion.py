@@ -16,14 +16,14 @@ from fractions import Fraction
 
 from refpca.analysis.covariance import covariance_of
 from refpca.analysis.options import DEFAULT_MAX_BITS
-from refpca.exact.dense import Dense, to_decimal
-from refpca.exact.forms import product
-from refpca.exact.moments import Moments
-from refpca.exact.product import Matrix, largest
-from refpca.exact.rounding import bits_for, settle
-from refpca.exact.table import Table
+from refpca.data.moments import Moments
+from refpca.data.table import Table
+from refpca.engine.bounds.rounding import bits_for, settle
+from refpca.engine.eigensystem import Eigensystem
+from refpca.engine.integers.backends import product
+from refpca.engine.integers.product import Matrix, largest
+from refpca.formulas import Dense, to_decimal
 from refpca.progress import track
-from refpca.spectrum.eigensystem import Eigensystem
 from refpca.textbook.alternating import solve
 from refpca.textbook.iteration import Iteration, iterating
 

@@ -7,15 +7,15 @@ from math import gcd, lcm
 from operator import mul
 from typing import Any, Literal
 
+from refpca.data.cells import exact
+from refpca.data.distributed import distributed_moments
+from refpca.data.moments import Moments, Rows, Sums, check_side
+from refpca.data.table import Data, Table, column_names, is_listing, unwrapped, whole_table
+from refpca.engine.bounds.matrices import Gram, Pencil, SymmetricMatrix
+from refpca.engine.bounds.rounded import brief
+from refpca.engine.integers.product import Matrix, dot, transpose
 from refpca.errors import InputError
-from refpca.exact.distributed import distributed_moments
-from refpca.exact.moments import Moments, Rows, Sums, check_side
-from refpca.exact.numbers import exact
-from refpca.exact.product import Matrix, dot, transpose
-from refpca.exact.proved import brief
-from refpca.exact.table import Data, Table, column_names, is_listing, unwrapped, whole_table
-from refpca.files.document import listing
-from refpca.spectrum.matrices import Gram, Pencil, SymmetricMatrix
+from refpca.messages import listing
 
 Scale = bool | Iterable[Any]
 Symmetrize = bool | Literal["mirror"]

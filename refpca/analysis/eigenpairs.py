@@ -6,19 +6,19 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from refpca.analysis.options import Precision
-from refpca.exact.enclosure import Enclosure
-from refpca.exact.interval import Interval, sign
-from refpca.exact.proved import Flipped, Proved, ProvedRow
-from refpca.exact.rounding import bits_for, round_correctly, round_rows, settle
-from refpca.spectrum.eigensystem import Eigensystem
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.interval import Interval, sign
+from refpca.engine.bounds.rounded import Flipped, RoundedNumber, RoundedRow
+from refpca.engine.bounds.rounding import bits_for, round_correctly, round_rows, settle
+from refpca.engine.eigensystem import Eigensystem
 
 Answer = TypeVar("Answer")
 Labels = tuple[Sequence[str] | None, Sequence[str] | None]
-Vector = tuple[Proved, ...]
-Grid = Iterable[Iterable[Proved]]
+Vector = tuple[RoundedNumber, ...]
+Grid = Iterable[Iterable[RoundedNumber]]
 
 
-def round_root(square: Fraction, digits: int) -> Proved:
+def round_root(square: Fraction, digits: int) -> RoundedNumber:
     """The square root of a rational, correctly rounded."""
     interval = Interval.point(square).sqrt(bits_for(digits))
     return round_correctly(interval, digits, lambda t: sign(square - t * t))
@@ -76,7 +76,7 @@ class Eigenpairs:
         enclose: Callable[[int], Enclosure],
         places: Sequence[int],
         extra_bits: int = 0,
-    ) -> tuple[ProvedRow, ...]:
+    ) -> tuple[RoundedRow, ...]:
         """Round row i of an enclosed matrix to places[i] decimal places."""
         if not places:
             return ()

@@ -7,9 +7,9 @@ from refpca.analysis.covariance import Symmetrize, rational_matrix, symmetric_en
 from refpca.analysis.eigenpairs import Eigenpairs
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.views import GridField, Number, VectorField, View
-from refpca.exact.proved import Bounds, Mpf
-from refpca.exact.table import Data
-from refpca.spectrum.eigensystem import Eigensystem
+from refpca.data.table import Data
+from refpca.engine.bounds.rounded import Bounds, Mpf
+from refpca.engine.eigensystem import Eigensystem
 
 
 class AllEigenpairs(Eigenpairs):

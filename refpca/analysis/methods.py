@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import floor
 
+from refpca.engine.bounds.matrices import SymmetricMatrix
+from refpca.engine.integers.product import largest_row_sum
+from refpca.engine.search.refine import Basis
 from refpca.errors import InputError
-from refpca.exact.product import largest_row_sum
-from refpca.spectrum.matrices import SymmetricMatrix
-from refpca.spectrum.refine import Basis
 
 METHODS = ("auto", "lagrange", "deflation", "als")
 MAX_SIZE = 200

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from numbers import Integral
 
+from refpca.engine.bounds.rounding import bits_for
 from refpca.errors import InputError
-from refpca.exact.rounding import bits_for
 
 DEFAULT_DIGITS = 30
 MAX_DIGITS = 100_000

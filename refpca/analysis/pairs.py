@@ -14,12 +14,12 @@ from typing import Any
 
 from refpca.analysis.covariance import Covariance, Scatter, symmetric_entries
 from refpca.analysis.options import whole_number
+from refpca.data.cells import exact, is_missing
+from refpca.data.moments import Sums, check_side
+from refpca.data.table import Data, Table
+from refpca.engine.integers.backends import product
+from refpca.engine.integers.product import Matrix, dot, transpose
 from refpca.errors import InputError
-from refpca.exact.forms import product
-from refpca.exact.moments import Sums, check_side
-from refpca.exact.numbers import exact, is_missing
-from refpca.exact.product import Matrix, dot, transpose
-from refpca.exact.table import Data, Table
 from refpca.progress import track
 
 MAX_ROBUST_ROWS = 20_000

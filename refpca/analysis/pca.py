@@ -21,10 +21,10 @@ from refpca.analysis.pairs import ClassWeights, PairWeights, pair_weighted
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep, Rule
+from refpca.data.moments import Moments
+from refpca.data.table import Data, check_aligned, column_names, whole_table
 from refpca.errors import InputError
-from refpca.exact.moments import Moments
-from refpca.exact.table import Data, check_aligned, column_names, whole_table
-from refpca.files.document import counted
+from refpca.messages import counted
 
 
 def pca(

@@ -11,13 +11,19 @@ from refpca.analysis.eigenpairs import Eigenpairs, Grid, Labels, Vector, round_r
 from refpca.analysis.methods import TextbookGuesser
 from refpca.analysis.options import Precision
 from refpca.analysis.views import numbered
+from refpca.data.table import Data, Table, check_names, column_names, table_chunks
+from refpca.engine.bounds.enclosure import Enclosure, spread
+from refpca.engine.bounds.interval import Interval
+from refpca.engine.bounds.rounded import Flipped, RoundedNumber
+from refpca.engine.bounds.rounding import (
+    Unsettled,
+    decade,
+    round_exact,
+    round_places,
+    round_significant,
+)
+from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import InputError
-from refpca.exact.enclosure import Enclosure, spread
-from refpca.exact.interval import Interval
-from refpca.exact.proved import Flipped, Proved
-from refpca.exact.rounding import Unsettled, decade, round_exact, round_places, round_significant
-from refpca.exact.table import Data, Table, check_names, column_names, table_chunks
-from refpca.spectrum.eigensystem import Eigensystem
 
 
 class Quantities(Eigenpairs):
@@ -119,8 +125,8 @@ class Quantities(Eigenpairs):
         return self.settle("the cumulative shares", attempt) if self.has_shares else None
 
     @cached_property
-    def relative_error(self) -> Proved | None:
-        def attempt(bits: int) -> Proved:
+    def relative_error(self) -> RoundedNumber | None:
+        def attempt(bits: int) -> RoundedNumber:
             if self.count >= self.rank:
                 return round_exact(Fraction(0), self.digits)
             # From the kept eigenvalues, since the others may be known only roughly.

@@ -19,11 +19,12 @@ from refpca.analysis.views import (
     View,
     numbered,
 )
+from refpca.data.cells import exact
+from refpca.data.table import Data, table_chunks
+from refpca.engine.bounds.rounded import Bounds, Mpf
 from refpca.errors import InputError
-from refpca.exact.numbers import exact
-from refpca.exact.proved import Bounds, Mpf
-from refpca.exact.table import Data, table_chunks
-from refpca.files.document import Block, Grid, Heading, Paragraph, counted
+from refpca.messages import counted
+from refpca.output.document import Block, Grid, Heading, Paragraph
 
 if TYPE_CHECKING:
     from refpca.analysis.closed_forms import ClosedForms

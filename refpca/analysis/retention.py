@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Integral
 
+from refpca.data.cells import exact
+from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import InputError
-from refpca.exact.numbers import exact
 from refpca.formulas import broken_stick_lengths, kaiser_threshold
-from refpca.spectrum.eigensystem import Eigensystem
 
 Keep = int | str | None
 

@@ -8,13 +8,13 @@ from refpca.analysis.covariance import covariance_of
 from refpca.analysis.eigenpairs import Eigenpairs
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.views import GridField, Number, VectorField, View
-from refpca.exact.enclosure import Enclosure
-from refpca.exact.interval import power_of_two
-from refpca.exact.moments import Moments
-from refpca.exact.proved import Bounds, Flipped, Mpf
-from refpca.exact.table import Data, Table, whole_table
-from refpca.spectrum.canonical import Projector, canonical_basis
-from refpca.spectrum.eigensystem import Eigensystem
+from refpca.data.moments import Moments
+from refpca.data.table import Data, Table, whole_table
+from refpca.engine.bounds.canonical import Projector, canonical_basis
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.interval import power_of_two
+from refpca.engine.bounds.rounded import Bounds, Flipped, Mpf
+from refpca.engine.eigensystem import Eigensystem
 
 
 class Triples(Eigenpairs):

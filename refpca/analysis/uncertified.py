@@ -13,13 +13,14 @@ from refpca.analysis.covariance import Scale, squared_scales, variable_names
 from refpca.analysis.options import DEFAULT_DIGITS, whole_number
 from refpca.analysis.pca import pca
 from refpca.analysis.views import FORMAT_VERSION, Printable, numbered
+from refpca.data.cells import is_missing
+from refpca.data.table import Data, cell_chunks, check_aligned, column_names, no_rows
+from refpca.engine.bounds.rounded import brief, decimal_context, decimal_text
+from refpca.engine.bounds.rounding import bits_for
 from refpca.errors import InputError, Undecided
-from refpca.exact.dense import Dense, to_decimal
-from refpca.exact.numbers import is_missing
-from refpca.exact.proved import brief, decimal_context, decimal_text
-from refpca.exact.rounding import bits_for
-from refpca.exact.table import Data, cell_chunks, check_aligned, column_names, no_rows
-from refpca.files.document import Block, Grid, Heading, Paragraph, counted, printable
+from refpca.formulas import Dense, to_decimal
+from refpca.messages import counted, printable
+from refpca.output.document import Block, Grid, Heading, Paragraph
 from refpca.textbook import tensor_terms, weighted_alternating_fit
 from refpca.textbook.iteration import MAX_STEPS, norm
 from refpca.textbook.tensors import kronecker, unfold

@@ -6,11 +6,11 @@ from dataclasses import FrozenInstanceError
 from decimal import Decimal
 from typing import Any, Generic, Protocol, TypeVar
 
-from refpca.exact.proved import Bounds, Flipped, Proved, as_mpf, decimal_text
-from refpca.exact.table import Table
-from refpca.files.document import Block
-from refpca.files.render import html_lines, text_lines
-from refpca.files.serialise import json_lines
+from refpca.data.table import Table
+from refpca.engine.bounds.rounded import Bounds, Flipped, RoundedNumber, as_mpf, decimal_text
+from refpca.output.document import Block
+from refpca.output.render import html_lines, text_lines
+from refpca.output.serialise import json_lines
 
 FORMAT_VERSION = 1
 
@@ -21,19 +21,19 @@ class HasDigits(Protocol):
 
 Number = TypeVar("Number")
 Source = TypeVar("Source", bound=HasDigits)
-Form = Callable[[Iterable[Proved], int], tuple[Number, ...]]
+Form = Callable[[Iterable[RoundedNumber], int], tuple[Number, ...]]
 """Converts numbers that have so many digits."""
 
 
-def as_bounds(numbers: Iterable[Proved], _: int) -> tuple[Bounds, ...]:
-    return tuple(map(Proved.bounds, numbers))
+def as_bounds(numbers: Iterable[RoundedNumber], _: int) -> tuple[Bounds, ...]:
+    return tuple(map(RoundedNumber.bounds, numbers))
 
 
-def as_decimal(numbers: Iterable[Proved], _: int) -> tuple[Decimal, ...]:
-    return tuple(map(Proved.decimal, numbers))
+def as_decimal(numbers: Iterable[RoundedNumber], _: int) -> tuple[Decimal, ...]:
+    return tuple(map(RoundedNumber.decimal, numbers))
 
 
-def as_text(numbers: Iterable[Proved], digits: int) -> tuple[str, ...]:
+def as_text(numbers: Iterable[RoundedNumber], digits: int) -> tuple[str, ...]:
     return tuple(decimal_text(number.decimal(), digits, number.exponent) for number in numbers)
 
 
@@ -59,19 +59,19 @@ class View(Generic[Source, Number]):
     def digits(self) -> int:
         return self._source.digits
 
-    def _vector(self, numbers: Iterable[Proved]) -> tuple[Number, ...]:
+    def _vector(self, numbers: Iterable[RoundedNumber]) -> tuple[Number, ...]:
         return self._form(numbers, self.digits)
 
-    def _number(self, number: Proved) -> Number:
+    def _number(self, number: RoundedNumber) -> Number:
         return self._vector([number])[0]
 
-    def _grid(self, rows: Iterable[Iterable[Proved]]) -> tuple[tuple[Number, ...], ...]:
+    def _grid(self, rows: Iterable[Iterable[RoundedNumber]]) -> tuple[tuple[Number, ...], ...]:
         if isinstance(rows, Flipped):  # numbers that were rounded together convert fastest together
             return tuple(Flipped(self._grid(rows.columns), rows.height))
         return tuple(map(self._vector, rows))
 
     def _each(
-        self, compute: Callable[[Table], Iterable[Iterable[Proved]]], tables: Iterable[Table]
+        self, compute: Callable[[Table], Iterable[Iterable[RoundedNumber]]], tables: Iterable[Table]
     ) -> tuple[tuple[Number, ...], ...]:
         """The rows computed from each part of a table, together."""
         return tuple(row for table in tables for row in self._grid(compute(table)))

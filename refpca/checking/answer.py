@@ -8,11 +8,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from refpca.data.cells import MAX_EXPONENT, exact, is_missing
+from refpca.data.files.formats.json_tables import unique_keys
+from refpca.data.table import is_listing
+from refpca.engine.bounds.rounded import decimal_context
 from refpca.errors import InputError
-from refpca.exact.numbers import MAX_EXPONENT, exact, is_missing
-from refpca.exact.proved import decimal_context
-from refpca.exact.table import is_listing
-from refpca.files.formats.json_tables import unique_keys
 
 Vector = list[Decimal]
 _VECTORS = ("eigenvalues", "mean", "explained_variance_ratio", "singular_values")

@@ -11,8 +11,8 @@ from refpca.analysis.retention import Rule
 from refpca.checking.cases import FORMAT_VERSION, Case, exact_json
 from refpca.checking.families import FAMILIES, Spec, stored
 from refpca.checking.truth import DIGITS
-from refpca.exact.moments import Moments
-from refpca.exact.numbers import looks_numeric
+from refpca.data.cells import looks_numeric
+from refpca.data.moments import Moments
 from refpca.progress import track
 
 _KEPT = (

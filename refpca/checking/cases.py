@@ -9,7 +9,7 @@ from importlib.resources import files
 from operator import mul
 from typing import Any
 
-from refpca.exact.proved import decimal_context
+from refpca.engine.bounds.rounded import decimal_context
 
 FORMAT_VERSION = 1
 FEATURES = ("scale", "whiten", "weights", "threshold", "rule", "invalid")

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
+from refpca.data.cells import exact
+from refpca.engine.bounds.rounded import brief, decimal_context
 from refpca.errors import InputError
-from refpca.exact.numbers import exact
-from refpca.exact.proved import brief, decimal_context
 
 SIGN_RULES = ("largest", "first", "sum")
 

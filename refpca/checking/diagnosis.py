@@ -10,10 +10,10 @@ from operator import mul, sub
 from refpca.checking.answer import Answer, Malformed, Vector
 from refpca.checking.grading import eigenvalue_measure, measures
 from refpca.checking.truth import Problem, Tolerance, Truth
+from refpca.data.cells import as_stored
+from refpca.data.table import whole_table
 from refpca.errors import InputError
-from refpca.exact.dense import to_decimal
-from refpca.exact.numbers import as_stored
-from refpca.exact.table import whole_table
+from refpca.formulas import to_decimal
 
 Findings = dict[str, str]
 """Codes, each with a sentence."""

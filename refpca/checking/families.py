@@ -11,9 +11,9 @@ from importlib.resources import files
 from typing import Any
 
 from refpca.checking.cases import expand
-from refpca.exact.dense import Dense
-from refpca.exact.numbers import as_stored
-from refpca.exact.proved import decimal_context
+from refpca.data.cells import as_stored
+from refpca.engine.bounds.rounded import decimal_context
+from refpca.formulas import Dense
 
 Spec = dict[str, Any]
 Specs = Iterator[Spec]

@@ -14,7 +14,7 @@ from refpca import formulas
 from refpca.analysis.retention import Rule
 from refpca.checking.answer import Answer, Malformed, Vector
 from refpca.checking.truth import DIGITS, Tolerance, Truth, gram
-from refpca.exact.dense import to_decimal
+from refpca.formulas import to_decimal
 
 _ROWS_GRADED = 20_000  # of a repeated table
 _PERCENT = Decimal("0.01")

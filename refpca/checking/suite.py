@@ -17,7 +17,8 @@ from refpca.checking.conventions import SIGN_RULES, Conventions
 from refpca.checking.process import NoReply, Process
 from refpca.checking.verdict import VERDICTS, Verdict, judge_case
 from refpca.errors import InputError
-from refpca.files.document import Block, Grid, Heading, Paragraph, counted, listing, printable
+from refpca.messages import counted, listing, printable
+from refpca.output.document import Block, Grid, Heading, Paragraph
 from refpca.progress import track
 
 _PATIENCE = {"timeout": 3, "crashed": 40}  # in a row; 5 crashes if nothing was ever answered

@@ -10,15 +10,15 @@ from typing import Any
 from refpca.analysis.covariance import Scale, covariance_of
 from refpca.analysis.options import DEFAULT_MAX_BITS
 from refpca.checking.conventions import Conventions
-from refpca.exact.dense import to_decimal
-from refpca.exact.enclosure import Enclosure, spread
-from refpca.exact.interval import Interval
-from refpca.exact.moments import Moments
-from refpca.exact.numbers import FLOAT_TYPES
-from refpca.exact.rounding import bits_for
-from refpca.exact.table import Table
-from refpca.spectrum.eigensystem import Eigensystem
-from refpca.spectrum.matrices import Gram
+from refpca.data.cells import FLOAT_TYPES
+from refpca.data.moments import Moments
+from refpca.data.table import Table
+from refpca.engine.bounds.enclosure import Enclosure, spread
+from refpca.engine.bounds.interval import Interval
+from refpca.engine.bounds.matrices import Gram
+from refpca.engine.bounds.rounding import bits_for
+from refpca.engine.eigensystem import Eigensystem
+from refpca.formulas import to_decimal
 
 DIGITS = 40
 WORKING_DIGITS = 50

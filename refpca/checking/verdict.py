@@ -12,9 +12,10 @@ from refpca.checking.conventions import SIGN_RULES, Conventions
 from refpca.checking.diagnosis import Findings, diagnose, transposed, unit_loadings
 from refpca.checking.grading import Measure, correct_digits, follows_sign_rule, measures, notes
 from refpca.checking.truth import WORKING_DIGITS, Problem, Tolerance, Truth
-from refpca.exact.proved import decimal_context
-from refpca.exact.table import whole_table
-from refpca.files.document import Block, Grid, Paragraph, listing
+from refpca.data.table import whole_table
+from refpca.engine.bounds.rounded import decimal_context
+from refpca.messages import listing
+from refpca.output.document import Block, Grid, Paragraph
 
 VERDICTS = ("pass", "fail", "refused", "skipped", "crashed", "timeout")
 

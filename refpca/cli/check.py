@@ -9,8 +9,8 @@ from refpca.checking.suite import Report, read_expected, run_suite, select
 from refpca.cli.grading import add_convention_options, conventions_of
 from refpca.cli.inputs import comma_list, read_text, seconds
 from refpca.cli.outputs import add_output_options, emit, notify, write_lines
+from refpca.data.cells import FLOAT_TYPES
 from refpca.errors import InputError
-from refpca.exact.numbers import FLOAT_TYPES
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from refpca.analysis.relatives.planes import closest_fit
 from refpca.cli.relatives import add_common_arguments, common_options, open_data, show
-from refpca.files.document import Grid
+from refpca.output.document import Grid
 
 
 def add_arguments(parser: ArgumentParser) -> None:

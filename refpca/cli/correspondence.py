@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from refpca.analysis.relatives.correspondence import correspondence
 from refpca.cli.relatives import add_common_arguments, common_options, naming_cells, open_data, show
 from refpca.errors import InputError
-from refpca.files.document import Grid
+from refpca.output.document import Grid
 
 
 def add_arguments(parser: ArgumentParser) -> None:

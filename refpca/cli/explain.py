@@ -6,7 +6,7 @@ from refpca.cli.analysis import add_analysis_options, analyse, open_input
 from refpca.cli.inputs import add_reading_options
 from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, add_precision_options, emit
 from refpca.errors import InputError
-from refpca.reports.explain import Explanation, usual_count
+from refpca.output.reports.explain import Explanation, usual_count
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -19,7 +19,7 @@ from refpca.cli.variants import (
     run_uncertified,
 )
 from refpca.errors import InputError
-from refpca.files.document import Block, Grid, Heading
+from refpca.output.document import Block, Grid, Heading
 
 
 def add_arguments(parser: ArgumentParser) -> None:

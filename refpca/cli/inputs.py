@@ -13,16 +13,16 @@ from typing import Any
 
 from refpca.cli.outputs import notify
 from refpca.cli.workers import in_parallel
+from refpca.data.cells import FLOAT_TYPES
+from refpca.data.files.conversion import Part
+from refpca.data.files.delimited import DELIMITERS
+from refpca.data.files.options import ReadOptions
+from refpca.data.files.reader import TableFile, drop_constant_columns
+from refpca.data.files.storage import marked_encoding
+from refpca.data.moments import Moments, check_side
+from refpca.data.table import Table
 from refpca.errors import InputError
-from refpca.exact.moments import Moments, check_side
-from refpca.exact.numbers import FLOAT_TYPES
-from refpca.exact.table import Table
-from refpca.files.conversion import Part
-from refpca.files.delimited import DELIMITERS
-from refpca.files.document import listing
-from refpca.files.options import ReadOptions
-from refpca.files.reader import TableFile, drop_constant_columns
-from refpca.files.storage import marked_encoding
+from refpca.messages import listing
 
 
 def comma_list(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from refpca.analysis.relatives.kernels import KERNELS
 from refpca.cli.inputs import add_symmetry_options, count
 from refpca.cli.relatives import add_common_arguments, common_options, open_data, show
 from refpca.errors import InputError
-from refpca.files.document import Grid
+from refpca.output.document import Grid
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import Any
 
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS
-from refpca.files.document import Block, Grid
-from refpca.files.latex import latex_lines
-from refpca.files.render import markdown_lines, text_lines
-from refpca.files.serialise import atomic_file, csv_lines, json_lines
+from refpca.output.document import Block, Grid
+from refpca.output.latex import latex_lines
+from refpca.output.render import markdown_lines, text_lines
+from refpca.output.serialise import atomic_file, csv_lines, json_lines
 
 DOCUMENT_FORMATS = ("text", "json", "markdown", "latex")
 ALL_FORMATS = (*DOCUMENT_FORMATS, "csv")

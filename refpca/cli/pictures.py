@@ -7,8 +7,8 @@ from typing import Any
 from refpca.analysis.result import PCAResult
 from refpca.cli.inputs import Input
 from refpca.cli.outputs import notify, write_lines
+from refpca.data.table import Table
 from refpca.errors import InputError
-from refpca.exact.table import Table
 
 _KINDS = ("overview", "scree", "scores", "scores3d", "biplot", "circle")
 _MOST_POINTS, _MOST_GUESSED_GROUPS = 5_000, 10
@@ -26,7 +26,7 @@ def group_options(arguments: Namespace) -> dict[str, Any]:
     """Which column of names to read. Also refuses a picture that could not be drawn."""
     draws = bool(arguments.plot or arguments.report)
     if draws:
-        from refpca.reports.plots import picture_format
+        from refpca.output.reports.plots import picture_format
 
         picture_format(arguments.plot or "report.svg")
     if arguments.plot_kind != "overview" and not arguments.plot:
@@ -55,8 +55,8 @@ def _sample(data: Input) -> tuple[Table, list[str]]:
 def write_pictures(arguments: Namespace, fit: PCAResult, data: Input) -> None:
     if not (arguments.plot or arguments.report):
         return
-    from refpca.reports import plots
-    from refpca.reports.page import html_report
+    from refpca.output.reports import plots
+    from refpca.output.reports.page import html_report
 
     rows, names = (None, []) if arguments.covariance else _sample(data)
     is_grouping = arguments.color or len(set(names)) <= min(_MOST_GUESSED_GROUPS, len(names) // 2)

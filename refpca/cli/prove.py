@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from refpca.analysis.views import FORMAT_VERSION
 from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit
-from refpca.files.document import Block, Heading, Paragraph
+from refpca.output.document import Block, Heading, Paragraph
 from refpca.proofs import prove
-from refpca.symbolic.scripts import AXIOMS
+from refpca.symbolic.proof_language import AXIOMS
 
 
 def add_arguments(parser: ArgumentParser) -> None:

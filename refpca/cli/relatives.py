@@ -10,7 +10,7 @@ from refpca.analysis.options import Precision
 from refpca.cli.inputs import Input, add_reading_options, count, read_options
 from refpca.cli.outputs import ALL_FORMATS, add_output_options, add_precision_options, emit, notify
 from refpca.errors import CellError, InputError
-from refpca.files.document import Block, Grid, Heading
+from refpca.output.document import Block, Grid, Heading
 
 
 def add_common_arguments(parser: ArgumentParser, data: str, keep: bool = True) -> None:

@@ -7,7 +7,7 @@ from refpca.analysis.views import numbered
 from refpca.cli.inputs import comma_list, count
 from refpca.cli.relatives import add_common_arguments, common_options, open_data, show
 from refpca.errors import InputError
-from refpca.files.document import Grid
+from refpca.output.document import Grid
 
 
 def _group(text: str) -> range:

@@ -11,7 +11,7 @@ from refpca.cli.analysis import refuse, scale_of
 from refpca.cli.inputs import Input, comma_list, count
 from refpca.cli.outputs import emit, notify
 from refpca.errors import InputError
-from refpca.files.document import Grid, Heading
+from refpca.output.document import Grid, Heading
 
 
 def add_variant_options(parser: ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from refpca.analysis.views import FORMAT_VERSION
 from refpca.checking.cases import all_cases, vector_files
 from refpca.cli.outputs import add_output_options, emit
 from refpca.errors import InputError
-from refpca.files.document import Paragraph
-from refpca.files.serialise import atomic_file
+from refpca.output.document import Paragraph
+from refpca.output.serialise import atomic_file
 
 
 def add_arguments(parser: ArgumentParser) -> None:

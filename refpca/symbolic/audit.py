@@ -9,19 +9,19 @@ from random import Random
 from typing import Any
 
 from refpca.analysis.views import FORMAT_VERSION, Printable
-from refpca.exact.dense import Dense, exact_text
-from refpca.files.document import Block, Formula, Heading, Paragraph
-from refpca.files.latex import latex_text
+from refpca.formulas import Dense, exact_text
+from refpca.output.document import Block, Formula, Heading, Paragraph
+from refpca.output.latex import latex_text
 from refpca.progress import track
 from refpca.symbolic.deadline import OutOfTime, time_limit
-from refpca.symbolic.evaluation import Instance, Undefined
-from refpca.symbolic.expressions import Expr, Statement, least_sizes, nodes, variables
-from refpca.symbolic.kernel import Rejected, Theorem, Unsupported
-from refpca.symbolic.printing import conditions, formula_of, text_of, value_text
-from refpca.symbolic.reader import Claim, read_claims
-from refpca.symbolic.refuter import instances
-from refpca.symbolic.search import NotFound, Prover
-from refpca.symbolic.ties import ambiguity
+from refpca.symbolic.kernel.evaluation import Instance, Undefined
+from refpca.symbolic.kernel.expressions import Expr, Statement, least_sizes, nodes, variables
+from refpca.symbolic.kernel.rules import Rejected, Theorem, Unsupported
+from refpca.symbolic.language.printing import conditions, formula_of, text_of, value_text
+from refpca.symbolic.language.reader import Claim, read_claims
+from refpca.symbolic.language.ties import ambiguity
+from refpca.symbolic.search.prover import NotFound, Prover
+from refpca.symbolic.search.refuter import instances
 
 Library = Sequence[tuple[str, Statement, bool]]
 """Statements that a claim may resemble, each with its theorem's id and whether it holds there."""

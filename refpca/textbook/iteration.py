@@ -8,10 +8,10 @@ from itertools import islice
 from random import Random
 
 from refpca import formulas as f
+from refpca.data.table import Data
+from refpca.engine.bounds.rounded import decimal_context
 from refpca.errors import InputError
-from refpca.exact.dense import Dense, to_decimal
-from refpca.exact.proved import decimal_context
-from refpca.exact.table import Data
+from refpca.formulas import Dense, to_decimal
 from refpca.progress import track
 
 MAX_STEPS = 2000

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from refpca import formulas as f
-from refpca.exact.dense import Dense
-from refpca.exact.table import Data
+from refpca.data.table import Data
+from refpca.formulas import Dense
 from refpca.textbook.iteration import (
     MAX_STEPS,
     Component,

@@ -5,9 +5,9 @@ from decimal import Decimal
 from math import prod
 
 from refpca import formulas as f
+from refpca.data.table import Data
 from refpca.errors import InputError
-from refpca.exact.dense import Dense
-from refpca.exact.table import Data
+from refpca.formulas import Dense
 from refpca.textbook.iteration import MAX_STEPS, Iteration, Step, iterating
 
 

@@ -17,16 +17,16 @@ from refpca.analysis.views import (
     View,
     numbered,
 )
+from refpca.data.moments import check_side
+from refpca.data.table import Data, Table, column_names, row_names, whole_table
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.interval import Interval
+from refpca.engine.bounds.matrices import Gram
+from refpca.engine.bounds.rounded import Bounds, Mpf
+from refpca.engine.bounds.rounding import round_exact
+from refpca.engine.eigensystem import Eigensystem
+from refpca.engine.integers.product import transpose
 from refpca.errors import CellError, InputError
-from refpca.exact.enclosure import Enclosure
-from refpca.exact.interval import Interval
-from refpca.exact.moments import check_side
-from refpca.exact.product import transpose
-from refpca.exact.proved import Bounds, Mpf
-from refpca.exact.rounding import round_exact
-from refpca.exact.table import Data, Table, column_names, row_names, whole_table
-from refpca.spectrum.eigensystem import Eigensystem
-from refpca.spectrum.matrices import Gram
 
 
 class Inertias(Eigenpairs):

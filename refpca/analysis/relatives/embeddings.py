@@ -11,12 +11,9 @@ from refpca.analysis.eigenpairs import Eigenpairs, Grid, Labels
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
 from refpca.analysis.relatives.kernels import KERNELS, CentredGaussian, Kernel, centred
 from refpca.analysis.views import GridField, Number, VectorField, View, numbered
-from refpca.errors import CellError, InputError, Undecided
-from refpca.exact.enclosure import Enclosure
-from refpca.exact.moments import check_side
-from refpca.exact.numbers import exact
-from refpca.exact.proved import Bounds, Mpf
-from refpca.exact.table import (
+from refpca.data.cells import exact
+from refpca.data.moments import check_side
+from refpca.data.table import (
     Data,
     Table,
     check_names,
@@ -25,9 +22,12 @@ from refpca.exact.table import (
     table_chunks,
     whole_table,
 )
-from refpca.files.document import counted
-from refpca.spectrum.eigensystem import Eigensystem
-from refpca.spectrum.matrices import SymmetricMatrix
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.matrices import SymmetricMatrix
+from refpca.engine.bounds.rounded import Bounds, Mpf
+from refpca.engine.eigensystem import Eigensystem
+from refpca.errors import CellError, InputError, Undecided
+from refpca.messages import counted
 
 
 class Embedding(Eigenpairs):

@@ -19,14 +19,14 @@ from refpca.analysis.views import (
     View,
     numbered,
 )
+from refpca.data.cells import exact
+from refpca.data.moments import Moments
+from refpca.data.table import Data, Table, check_aligned, is_listing, whole_table
+from refpca.engine.bounds.enclosure import Enclosure, spread
+from refpca.engine.bounds.rounded import Bounds, Mpf
+from refpca.engine.bounds.rounding import decade
 from refpca.errors import InputError
-from refpca.exact.enclosure import Enclosure, spread
-from refpca.exact.moments import Moments
-from refpca.exact.numbers import exact
-from refpca.exact.proved import Bounds, Mpf
-from refpca.exact.rounding import decade
-from refpca.exact.table import Data, Table, check_aligned, is_listing, whole_table
-from refpca.files.document import counted
+from refpca.messages import counted
 
 
 class Modes(Quantities):

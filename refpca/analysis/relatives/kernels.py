@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import gcd, lcm
 
-from refpca.exact.enclosure import Enclosure
-from refpca.exact.forms import product
-from refpca.exact.interval import magnitude, power_of_two
-from refpca.exact.product import dot, transpose
-from refpca.exact.proved import decimal_context
-from refpca.exact.table import Table
+from refpca.data.table import Table
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.interval import magnitude, power_of_two
+from refpca.engine.bounds.matrices import SymmetricMatrix
+from refpca.engine.bounds.rounded import decimal_context
+from refpca.engine.integers.backends import product
+from refpca.engine.integers.product import dot, transpose
 from refpca.progress import track
-from refpca.spectrum.matrices import SymmetricMatrix
 
 KERNELS = ("gaussian", "linear", "polynomial", "precomputed")
 

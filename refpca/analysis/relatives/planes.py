@@ -12,14 +12,14 @@ from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.quantities import Quantities
 from refpca.analysis.retention import Rule
 from refpca.analysis.views import Number, NumberField, OptionalField, VectorField, View
+from refpca.data.moments import Moments
+from refpca.data.table import Data
+from refpca.engine.bounds.enclosure import spread
+from refpca.engine.bounds.interval import Interval
+from refpca.engine.bounds.rounded import Bounds, Mpf, RoundedNumber
+from refpca.engine.bounds.rounding import Unsettled, decade, round_places
 from refpca.errors import InputError
-from refpca.exact.enclosure import spread
-from refpca.exact.interval import Interval
-from refpca.exact.moments import Moments
-from refpca.exact.proved import Bounds, Mpf, Proved
-from refpca.exact.rounding import Unsettled, decade, round_places
-from refpca.exact.table import Data
-from refpca.files.document import counted
+from refpca.messages import counted
 
 _VERTICAL_BITS = 256
 
@@ -42,7 +42,7 @@ class Planes(Quantities):
         self.normal = self.components[-1]
         self.mean_squared_distance = self.eigenvalues[-1]
         self.slopes: Vector | None = None
-        self.intercept: Proved | None = None
+        self.intercept: RoundedNumber | None = None
         for end, name in ((0, "line"), (-1, "plane")):
             if self.multiplicities[end] > 1:
                 self.notices += (
@@ -63,7 +63,7 @@ class Planes(Quantities):
         axes = self.settle("the normal", self.axes, bits - self.precision.bits)
         return abs(axes.rows[-1][-1]) <= axes.radius
 
-    def _coefficients(self, bits: int) -> list[Proved]:
+    def _coefficients(self, bits: int) -> list[RoundedNumber]:
         """Each to the digits of its natural unit: a standard deviation, or a ratio of two."""
         axes, variances = self.axes(bits), [v or Fraction(1) for v in self.covariance.variances]
         *others, last = axes.rows[-1]

@@ -11,14 +11,14 @@ from refpca.analysis.covariance import covariance_of
 from refpca.analysis.eigenpairs import Eigenpairs
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
 from refpca.analysis.views import GridField, Number, OptionalField, VectorField, View
+from refpca.data.moments import Moments
+from refpca.data.table import Table, is_listing, whole_table
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.rounded import Bounds, Mpf, RoundedNumber
+from refpca.engine.bounds.rounding import decade
+from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import InputError
-from refpca.exact.enclosure import Enclosure
-from refpca.exact.moments import Moments
-from refpca.exact.proved import Bounds, Mpf, Proved
-from refpca.exact.rounding import decade
-from refpca.exact.table import Table, is_listing, whole_table
-from refpca.files.document import counted
-from refpca.spectrum.eigensystem import Eigensystem
+from refpca.messages import counted
 
 _MAX_CELLS = 20_000_000
 
@@ -53,7 +53,7 @@ class Windows(Eigenpairs):
         means = [(total << bits) // count for total, count in zip(sums, counts, strict=True)]
         return Enclosure([means], (matrix.radius << bits) + 1, matrix.unit / (1 << bits))
 
-    def series_of(self, group: Iterable[int], rest: bool = False) -> Iterable[Proved]:
+    def series_of(self, group: Iterable[int], rest: bool = False) -> Iterable[RoundedNumber]:
         """The part of the series along these components, or all but that part."""
         if not is_listing(group):
             raise InputError("each group is a list of components, as in [[0], [1, 2]]")

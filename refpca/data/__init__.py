@@ -1,0 +1,1 @@
+"""Cells, tables and moments, read exactly from Python objects and from files."""

@@ -1,0 +1,1 @@
+"""Reads a table from a file, or stops where it has two readings."""

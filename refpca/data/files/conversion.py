@@ -1,0 +1,210 @@
+"""Turns rows of text into exact numbers, and into the sums that one pass keeps of them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from refpca.data.cells import MISSING_VALUE, is_missing
+from refpca.data.files import totals
+from refpca.data.files.columns import Layout, as_option
+from refpca.data.files.decimal_marks import code_pattern, is_measurement, is_number
+from refpca.data.files.headers import is_comment
+from refpca.data.files.options import ReadOptions
+from refpca.data.files.records import Record
+from refpca.data.moments import Moments
+from refpca.data.table import Table
+from refpca.errors import CellError, InputError
+from refpca.messages import counted, printable
+
+_NUMBER_LINE = re.compile(r"^ *-?[0-9][0-9.,]*(?:e[+-]?[0-9]+)? *$", re.MULTILINE)
+_CODE = re.compile(r"[^\W\d][\w.]{0,9}")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Consecutive rows of a file. With gaps allowed, a missing cell is 0 and listed in `gaps`."""
+
+    table: Table
+    weights: Table | None
+    labels: Sequence[str] | None
+    groups: Sequence[str] | None
+    gaps: list[tuple[int, int]]
+    numbers: Sequence[int]
+    """Each row's place among the rows of data, dropped ones included, from 1."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.labels or list(map(str, self.numbers))
+
+
+@dataclass(frozen=True)
+class Converter:
+    """Turns rows of text into exact numbers. It can be sent to another process."""
+
+    name: str
+    layout: Layout
+    options: ReadOptions
+    row_word: str
+    classes: frozenset[str]
+    """The labels that recur at the top of the file."""
+
+    def place(self, line: int, column: int | None = None) -> str:
+        where = f"{self.name}, {self.row_word} {line}"
+        if column is None:
+            return where
+        word, title = "row" if self.options.transpose else "column", self.layout.names[column]
+        return f"{where}, {word} {column + 1} ({printable(title)})"
+
+    def _is_regular(self, line: int, cells: list[str]) -> bool:
+        """False for a comment; an error for a row that does not fit."""
+        layout, width = self.layout, len(self.layout.names)
+        fits = len(cells) >= width and not any(map(str.strip, cells[width:]))
+        if self.options.comment is None and is_comment(cells):
+            tail = [cells[j] for j in layout.numeric if j] if fits else []
+            if not any(map(is_number, tail)):
+                return False
+            raise InputError(
+                f"{self.place(line)}: this starts with # but has the shape of data; give "
+                "--comment '#' to skip such lines, or --comment '' to read them"
+            )
+        if not fits:
+            column = len(cells) if len(cells) < width else None
+            raise InputError(
+                f"{self.place(line, column)}: the row has {counted(len(cells), 'cell')}, not "
+                f"{width}; mend it, quote any label that holds the delimiter, or drop closing "
+                "notes with --skip-footer"
+            )
+        return True
+
+    def _regular(self, records: list[Record]) -> list[Record]:
+        width = len(self.layout.names)
+        return [
+            (line, cells if len(cells) == width else cells[:width])
+            for line, cells in records
+            if (len(cells) == width and cells[0][:1] != "#") or self._is_regular(line, cells)
+        ]
+
+    def _check_sides(self, lines: Sequence[int], columns: Sequence[Sequence[str]]) -> None:
+        """Look in the columns that are not analysed for signs that the rows are not all data."""
+        layout = self.layout
+        for j in layout.set_aside["empty"]:
+            filled = (i for i, cell in enumerate(columns[j]) if not self._is_gap(cell))
+            if any(columns[j]) and (row := next(filled, None)) is not None:
+                raise InputError(
+                    f"{self.place(lines[row], j)}: a value in a column that has no name; name "
+                    f"it, or leave it out with --exclude {as_option([j], layout.names)}"
+                )
+        if layout.naming is not None and not self.options.keep_totals:
+            labels, numbers = columns[layout.naming], [columns[j] for j in layout.used]
+            if (row := totals.summary_row(labels, numbers, self.classes)) is not None:
+                raise InputError(
+                    f"{self.place(lines[row])}: {labels[row].strip()!r} looks like a totals row; "
+                    + totals.REMEDY
+                )
+
+    def _is_gap(self, cell: str) -> bool:
+        codes = self.options.na
+        return is_missing(cell) or bool(codes and code_pattern(codes).fullmatch(cell))
+
+    def part(self, records: list[Record], before: int = 0) -> tuple[Part | None, int]:
+        """The usable rows, if any, and the number dropped for missing values."""
+        layout, missing = self.layout, self.options.missing
+        records = self._regular(records)
+        wanted = layout.used if layout.weights is None else [*layout.used, layout.weights]
+        count = len(records)
+        numbers: Sequence[int] = range(before + 1, before + count + 1)
+        if not records:
+            return None, 0
+        lines, rows = zip(*records, strict=True)
+        columns: list[Sequence[str]] = list(zip(*rows, strict=True))
+        self._check_sides(lines, columns)
+        if self.options.na:
+            is_code = code_pattern(self.options.na).fullmatch
+            for j in wanted:
+                columns[j] = ["" if is_code(cell) else cell for cell in columns[j]]
+        if missing == "drop":
+            incomplete = {i for j in wanted for i, c in enumerate(columns[j]) if is_missing(c)}
+            if not (kept := [i for i in range(count) if i not in incomplete]):
+                return None, count
+            lines, numbers = tuple(lines[i] for i in kept), [numbers[i] for i in kept]
+            columns = [[column[i] for i in kept] for column in columns]
+        cells, gaps = [columns[j] for j in wanted], []
+        if missing == "iterate":
+            for k, j in enumerate(layout.used):
+                gaps += [(i, k) for i, cell in enumerate(columns[j]) if is_missing(cell)]
+                cells[k] = ["0" if is_missing(cell) else cell for cell in columns[j]]
+        table, weights = self._table(cells, wanted, lines), None
+        if layout.weights is not None:
+            weights = Table(table.columns[-1:], table.denominators[-1:])
+            table = Table(table.columns[:-1], table.denominators[:-1])
+            if (lightest := min(weights.columns[0])) < 0:
+                place = self.place(lines[weights.columns[0].index(lightest)], layout.weights)
+                raise InputError(f"{place}: the weight is negative; use weights of 0 or more")
+        labels, groups = (
+            None if j is None else [cell.strip() for cell in columns[j]]
+            for j in (layout.labels, layout.groups)
+        )
+        return Part(table, weights, labels, groups, gaps, numbers), count - len(lines)
+
+    def _table(self, cells: list[Sequence[str]], wanted: list[int], lines: Sequence[int]) -> Table:
+        plain = []
+        try:
+            for j, column in zip(wanted, cells, strict=True):
+                plain.append(self.layout.spelling.plain(column, self.layout.units.get(j, "")))
+            return Table.from_cells(plain, self.options.dtype)
+        except CellError as error:
+            k = error.column if len(plain) == len(cells) else len(plain)
+            problem, cell = error.problem, cells[k][error.row].strip()
+            if problem != MISSING_VALUE and _CODE.fullmatch(cell) and not is_measurement(cell):
+                if self.options.missing != "never":
+                    problem += f", or if it marks a gap give --na {cell} --missing drop"
+            if problem == MISSING_VALUE:
+                problem = (
+                    "the value is missing; fill it in, or give --missing drop to leave such rows "
+                    "out or --missing iterate to fit around the gaps"
+                )
+                if self.options.missing == "never":
+                    problem = "the value is missing; fill it in"
+                if lines[error.row] == self.layout.first_line and self.layout.has_header:
+                    problem += " (if this is a row of units, give --header-rows 2)"
+            raise InputError(f"{self.place(lines[error.row], wanted[k])}: {problem}") from None
+
+    def summarise(self, records: list[Record]) -> "Summary":
+        part, dropped = self.part(records)
+        among_text = Counter[int]()
+        for j in self.layout.set_aside["text"]:
+            column = "\n".join(cells[j] for _, cells in records if j < len(cells))
+            among_text[j] = len(_NUMBER_LINE.findall(column))
+        if part is None:
+            return Summary(None, dropped, None, False, numbers_among_text=among_text)
+        unlabelled = bool(part.labels and not part.labels[-1] and any(part.labels))
+        last = part.table.take_rows([-1]).fractions()[0]
+        escaped = "\\x" in "".join([*(part.labels or ()), *(part.groups or ())])
+        moments = Moments.of_table(part.table, part.weights)
+        return Summary(moments, dropped, last, escaped, unlabelled, among_text)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What one pass keeps of some rows."""
+
+    moments: Moments | None
+    dropped: int
+    last_row: list[Fraction] | None
+    escaped: bool
+    ends_unlabelled: bool = False
+    numbers_among_text: Counter[int] = field(default_factory=Counter)
+    """By column. Its top may have made a column of numbers look like text."""
+
+    def __add__(self, later: "Summary") -> "Summary":
+        a, b = self.moments, later.moments
+        return Summary(
+            a + b if a and b else a or b,
+            self.dropped + later.dropped,
+            later.last_row or self.last_row,
+            self.escaped or later.escaped,
+            later.ends_unlabelled,
+            self.numbers_among_text + later.numbers_among_text,
+        )

@@ -1,0 +1,222 @@
+"""The sums that determine a PCA. They are exact, so any split of the rows merges to the same."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, reduce
+from itertools import islice
+from math import lcm
+from operator import add, mul
+from typing import Any
+
+from refpca.data.cells import integer_column
+from refpca.data.table import (
+    Data,
+    Table,
+    cell_chunks,
+    check_aligned,
+    column_names,
+    complete_rows,
+    is_listing,
+    no_rows,
+    table_of,
+    unwrapped,
+)
+from refpca.engine.integers.backends import gram, product
+from refpca.engine.integers.product import Matrix, dot, transpose
+from refpca.errors import CellError, InputError
+
+MAX_SIDE = 2_000
+
+
+def check_side(side: int) -> None:
+    if side > MAX_SIDE:
+        raise InputError(
+            f"the smaller dimension is beyond the limit of {MAX_SIDE:,}; use fewer rows or columns"
+        )
+
+
+@dataclass(frozen=True)
+class Sums:
+    """For rows x with weights w: sum w, sum w x and sum w x x', as integers.
+
+    Each is over `weight_denominator` times the denominators of the columns involved.
+    """
+
+    weight: int
+    first: list[int]
+    second: Matrix
+    denominators: list[int]
+    weight_denominator: int
+
+    @classmethod
+    def of(cls, table: Table, weights: Table) -> "Sums":
+        check_side(table.width)
+        (masses,), (bottom,) = weights.columns, weights.denominators
+        if set(masses) == {1}:
+            weighted, second = table.columns, gram(table.columns)
+        else:
+            weighted = [list(map(mul, column, masses)) for column in table.columns]
+            second = product(weighted, transpose(table.columns))
+        return cls(sum(masses), list(map(sum, weighted)), second, table.denominators, bottom)
+
+    def _over(self, denominators: list[int], weight_denominator: int) -> "Sums":
+        if (denominators, weight_denominator) == (self.denominators, self.weight_denominator):
+            return self
+        mass = weight_denominator // self.weight_denominator
+        factors = [new // old for new, old in zip(denominators, self.denominators, strict=True)]
+        first = [mass * f * x for f, x in zip(factors, self.first, strict=True)]
+        second = [
+            [mass * f * x for x in map(mul, row, factors)]
+            for f, row in zip(factors, self.second, strict=True)
+        ]
+        return Sums(self.weight * mass, first, second, denominators, weight_denominator)
+
+    def __add__(self, other: "Sums") -> "Sums":
+        denominators = list(map(lcm, self.denominators, other.denominators))
+        bottom = lcm(self.weight_denominator, other.weight_denominator)
+        a, b = self._over(denominators, bottom), other._over(denominators, bottom)
+        second = [list(map(add, x, y)) for x, y in zip(a.second, b.second, strict=True)]
+        first = list(map(add, a.first, b.first))
+        return Sums(a.weight + b.weight, first, second, denominators, bottom)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows themselves: less to hold than their sums while there are fewer than columns."""
+
+    table: Table
+    weights: Table
+
+
+@dataclass(frozen=True, repr=False)
+class Moments:
+    """All that `pca` needs to know of some rows. Merge with `+`, then pass to `pca`.
+
+    >>> both = Moments.of([[0, 0], [2, 4]]) + Moments.of([[4, 5]])
+    >>> both.n_observations, both.mean
+    (3, (Fraction(2, 1), Fraction(3, 1)))
+    """
+
+    held: Sums | Rows
+    n_observations: int
+    weighted: bool = False
+    variables: tuple[str, ...] | None = None
+    dropped: int = 0
+
+    @classmethod
+    def of(
+        cls, rows: Data, weights: Iterable[Any] | None = None, missing: str = "raise"
+    ) -> "Moments":
+        """Read rows once, in bounded memory. `missing="drop"` leaves out incomplete rows."""
+        total, dropped = moments_and_dropped(rows, weights, missing)
+        if total is None:
+            raise no_rows()
+        return replace(total, dropped=dropped)
+
+    @classmethod
+    def of_table(cls, table: Table, weights: Table | None = None) -> "Moments":
+        masses = weights or Table([[1] * table.height], [1])
+        if (lightest := min(masses.columns[0])) < 0:
+            row = masses.columns[0].index(lightest)
+            raise CellError("the weight is negative; use weights of 0 or more", row)
+        return cls(_compact(Rows(table, masses)), table.height, weights is not None, table.names)
+
+    @property
+    def width(self) -> int:
+        held = self.held
+        return len(held.first) if isinstance(held, Sums) else held.table.width
+
+    def __add__(self, other: "Moments") -> "Moments":
+        if self.width != other.width or self.variables != other.variables:
+            raise InputError("the parts have different columns; give each the same, in one order")
+        a, b = self.held, other.held
+        if isinstance(a, Rows) and isinstance(b, Rows):
+            held = _compact(
+                Rows(Table.stack([a.table, b.table]), Table.stack([a.weights, b.weights]))
+            )
+        else:
+            held = _sums(a) + _sums(b)
+        count = self.n_observations + other.n_observations
+        weighted = self.weighted or other.weighted
+        return Moments(held, count, weighted, self.variables, self.dropped + other.dropped)
+
+    def __repr__(self) -> str:
+        return f"<Moments of {self.n_observations} rows and {self.width} columns>"
+
+    @cached_property
+    def total_weight(self) -> Fraction:
+        held = self.held
+        if isinstance(held, Sums):
+            return Fraction(held.weight, held.weight_denominator)
+        return Fraction(sum(held.weights.columns[0]), held.weights.denominators[0])
+
+    @cached_property
+    def mean(self) -> tuple[Fraction, ...]:
+        if not self.total_weight:
+            raise InputError("every weight is 0; give at least one row a positive weight")
+        held = self.held
+        if isinstance(held, Sums):
+            mass, totals, bottoms = held.weight, held.first, held.denominators
+        else:
+            masses, bottoms = held.weights.columns[0], held.table.denominators
+            mass, totals = sum(masses), [dot(masses, column) for column in held.table.columns]
+        return tuple(Fraction(x, mass * q) for x, q in zip(totals, bottoms, strict=True))
+
+
+def _sums(held: Sums | Rows) -> Sums:
+    return held if isinstance(held, Sums) else Sums.of(held.table, held.weights)
+
+
+def _compact(rows: Rows) -> Sums | Rows:
+    check_side(min(rows.table.height, rows.table.width))
+    return rows if rows.table.height < rows.table.width else _sums(rows)
+
+
+def moments_and_dropped(
+    rows: Data, weights: Iterable[Any] | None, missing: str
+) -> tuple[Moments | None, int]:
+    """The moments, unless no row is left, and the number of rows dropped."""
+    if missing not in ("raise", "drop"):
+        raise InputError(
+            'missing must be "raise" or "drop"; to fit around the gaps, use pca_with_gaps'
+        )
+    weights = unwrapped(weights)
+    if weights is not None and hasattr(weights, "__dask_graph__"):
+        raise InputError("Dask weights need Dask rows; pass both to pca, or compute the weights")
+    if weights is not None and not is_listing(weights):
+        raise InputError("weights must be a sequence with one number per row")
+    check_aligned(weights, rows, "index", "weights")
+    tally = [0]
+    parts = _parts(rows, None if weights is None else iter(weights), missing, tally)
+    if (first := next(parts, None)) is None:
+        return None, tally[0]
+    total = replace(reduce(add, parts, first), variables=column_names(rows))
+    return total, tally[0] - total.n_observations
+
+
+def _parts(
+    data: Data, weights: Iterator[Any] | None, missing: str, tally: list[int]
+) -> Iterator[Moments]:
+    """Moments of successive chunks. tally[0] counts the rows read."""
+    mismatch = InputError("the numbers of weights and of rows differ; give one weight per row")
+    for rows in cell_chunks(data):
+        start = tally[0]
+        tally[0] += len(rows)
+        masses = None if weights is None else list(islice(weights, len(rows)))
+        if masses is not None and len(masses) != len(rows):
+            raise mismatch
+        kept: Sequence[int] = complete_rows(rows) if missing == "drop" else range(len(rows))
+        if not kept:
+            continue
+        table = table_of([rows[i] for i in kept], [start + i for i in kept])
+        try:
+            if masses is None:
+                yield Moments.of_table(table)
+            else:
+                column, bottom = integer_column([masses[i] for i in kept])
+                yield Moments.of_table(table, Table([column], [bottom]))
+        except CellError as error:
+            raise InputError(f"weights[{start + kept[error.row]}]: {error.problem}") from None
+    if weights is not None and list(islice(weights, 1)):
+        raise mismatch

@@ -1,0 +1,1 @@
+"""The certificate, enclosures and rounding. Trusted, and imports nothing from `search`."""

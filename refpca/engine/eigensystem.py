@@ -1,0 +1,124 @@
+"""Eigenvalues and canonical eigenvectors, found directly or through a Gram matrix."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+
+from refpca.engine.bounds.canonical import Projector, canonical_basis, oriented
+from refpca.engine.bounds.enclosure import Enclosure, spread
+from refpca.engine.bounds.interval import Interval, power_of_two, sign
+from refpca.engine.bounds.matrices import Gram, SymmetricMatrix
+from refpca.engine.bounds.rounded import RoundedNumber
+from refpca.engine.bounds.rounding import bits_for, decade, round_correctly
+from refpca.engine.search.refine import Basis
+from refpca.engine.solver import Solver
+
+Guesser = Callable[[SymmetricMatrix], Basis]
+
+
+class Eigensystem:
+    """The spectrum of a symmetric matrix. For a `Gram` matrix ZZ', that of Z'Z unless `direct`."""
+
+    def __init__(
+        self,
+        matrix: SymmetricMatrix,
+        bits: int,
+        max_bits: int,
+        guesser: Guesser | None = None,
+        leading: int | None = None,
+        direct: bool = False,
+    ) -> None:
+        self.gram = matrix if isinstance(matrix, Gram) and not direct else None
+        self.size = len(self.gram.column_weights) if self.gram else matrix.size
+        self.max_bits = max_bits
+        # The more entries there are to round, the nearer one of them comes to a midpoint.
+        bits += max(0, (self.size * (leading or matrix.size)).bit_length() - 14)
+        if self.gram:
+            bits += self.size.bit_length() + 24  # what mapping the vectors back usually costs
+        self._solver = Solver(matrix, bits, max_bits, guesser(matrix) if guesser else None, leading)
+        self._known_rank = matrix.known_rank
+        # The eigenvalues after these are zero.
+        self._solved = matrix.size if matrix.known_rank is None else matrix.known_rank
+
+    def compare(self, index: int, value: Fraction) -> int:
+        """The exact sign of eigenvalue - value."""
+        return self._solver.compare(index, value) if index < self._solved else -sign(value)
+
+    def compare_leading_sum(self, count: int, value: Fraction, trace: Fraction) -> int:
+        """The exact sign of (the sum of the `count` largest eigenvalues) - value."""
+        if 2 * count <= self._solved:
+            return self._solver.compare_sum(range(count), value)
+        return -self._solver.compare_sum(range(count, self._solved), trace - value)
+
+    def value(self, index: int, bits: int) -> Interval:
+        return self._solver.value(index, bits) if index < self._solved else Interval.point(0)
+
+    @cached_property
+    def rank(self) -> int:
+        if self._known_rank is not None:
+            return self._known_rank
+        return sum(self.compare(i, Fraction(0)) != 0 for i in range(self._solved))
+
+    def equal_range(self, index: int) -> range:
+        """The indices of all the eigenvalues that equal this one exactly."""
+        if (self.gram or self._known_rank is not None) and index >= self.rank:
+            return range(self.rank, self.size)
+        return self._solver.equal_range(index)
+
+    def rounded(self, index: int, digits: int, factor: Fraction = Fraction(1)) -> RoundedNumber:
+        """factor * eigenvalue, correctly rounded, for factor > 0."""
+        interval = self.value(index, bits_for(digits)).times(factor)
+        return round_correctly(interval, digits, lambda t: self.compare(index, t / factor))
+
+    def rounded_root(
+        self, index: int, digits: int, factor: Fraction = Fraction(1)
+    ) -> RoundedNumber:
+        """sqrt(factor * eigenvalue), correctly rounded."""
+        bits = bits_for(digits)
+        interval = self.value(index, bits).times(factor).sqrt(bits)
+        return round_correctly(interval, digits, lambda t: self.compare(index, t * t / factor))
+
+    def root_decade(self, index: int) -> int:
+        """floor(log10 sqrt|eigenvalue|), exactly, for a nonzero eigenvalue."""
+        interval, side = self.value(index, 8), self.compare(index, Fraction(0))
+        exponent = decade(max(abs(interval.low), abs(interval.high))) // 2
+        return exponent - (side * self.compare(index, side * Fraction(100) ** exponent) < 0)
+
+    def roots(self, count: int, bits: int) -> list[Interval]:
+        """Square roots of the first `count` eigenvalues."""
+        return [self.value(index, bits).sqrt(bits) for index in range(count)]
+
+    def _eigenspaces(self, count: int, bits: int) -> Enclosure:
+        if not self.gram:
+            return self._solver.eigenspaces(count, bits)
+        # If u is a unit eigenvector of Z Z', then u Z / sqrt(eigenvalue) is one of Z'Z.
+        count = self.equal_range(min(count, self.rank) - 1).stop
+        fine = bits + spread([root.high for root in self.roots(count, 8)]) + 8
+        left = self._solver.eigenspaces(count, fine)
+        left = left.scale_rows([root.reciprocal() for root in self.roots(count, fine)], fine)
+        return self.gram.times_factor(left, fine + self.size.bit_length())
+
+    def vectors(self, count: int, bits: int) -> Enclosure:
+        """The first `count` canonical eigenvectors, as rows. May raise Unsettled."""
+        spans = sorted({self.equal_range(i) for i in range(count)}, key=lambda span: span.start)
+        if any(len(span) > 1 for span in spans):
+            bits += 3 * min(count, self.size).bit_length() + 8  # spent on choosing within a tie
+        places = bits + 16
+        unit = power_of_two(-places)
+        if self.gram and not self.rank:
+            basis = Enclosure([[0] * self.size], 0, unit)
+        else:
+            basis = self._eigenspaces(count, bits).in_units(unit)
+        rows, radius = [], basis.radius
+        for span in spans:
+            is_complement = self.gram is not None and span.start == self.rank
+            if len(span) == 1 and not is_complement:
+                rows.append(oriented(basis.rows[span.start], basis.radius))
+                continue
+            projector = Projector(
+                basis if is_complement else basis.take(span), places, is_complement
+            )
+            chosen = canonical_basis(projector, min(span.stop, count) - span.start)
+            rows += chosen.rows
+            radius = max(radius, chosen.radius)
+        return Enclosure(rows, radius, unit)

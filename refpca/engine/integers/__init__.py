@@ -1,0 +1,1 @@
+"""Exact products of integer matrices, and their back ends. Trusted."""

@@ -1,0 +1,244 @@
+"""An integer matrix as a stack of NumPy matrices of 16-bit digits. Trusted.
+
+The value is the sum of planes[k] * 2^(16 (k + offset)). Once carried, the last plane is signed and
+the others lie in [0, 2^16). That is two's complement, so dropping planes rounds down.
+
+The planes are binary64, for the speed of BLAS, but nothing is ever rounded. Each holds integers,
+and `bound` is at least the sum of the absolute values of all the terms that went into an entry.
+It never exceeds 2^53. So every partial sum is an integer that binary64 holds exactly, in whatever
+order it was formed, and with or without fused multiplication.
+
+Builds of BLAS have had faults, so each product is also checked as by casting out nines. Adding
+the planes commutes with multiplying, and NumPy's 64-bit integers, which BLAS never sees, compare
+the row sums of both sides. That is a guard and no proof.
+"""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, Self
+
+import numpy
+from numpy.lib.stride_tricks import sliding_window_view
+
+from refpca.engine.integers.lists import Integers, check_shapes
+from refpca.engine.integers.product import Matrix, length, shifted
+from refpca.errors import RefpcaError
+
+Planes = Any
+_DIGIT = 16
+_BASE, _EXACT = 1 << _DIGIT, 1 << 53
+_RUN = 24  # planes made at once, which keeps a band matrix small
+
+
+def _length(plane: Planes) -> int:
+    return max(int(plane.max()), ~int(plane.min())).bit_length()
+
+
+def _carried(planes: Planes) -> Planes:
+    """The same value as digits, in the fewest planes. No carry may overflow 64 bits."""
+    planes = planes.astype(numpy.int64)
+    below = planes[0]
+    for plane in planes[1:]:
+        plane += below >> _DIGIT
+        below = plane
+    top, count = below, len(planes) - 1
+    spare = _length(top) // _DIGIT
+    while count and not spare:  # drop the planes that only repeat the sign
+        merged = (top << _DIGIT) + (planes[count - 1] & _BASE - 1)
+        if _length(merged) >= _DIGIT:
+            break
+        top, count = merged, count - 1
+    tops = [top >> _DIGIT * k for k in range(spare + 1)]
+    digits = numpy.empty((count + len(tops), *top.shape))
+    numpy.bitwise_and(planes[:count], _BASE - 1, out=digits[:count], casting="unsafe")
+    digits[count:] = [*(plane & _BASE - 1 for plane in tops[:-1]), tops[-1]]
+    return digits
+
+
+def _staggered(parts: Iterable[Planes], count: int, shape: Sequence[int]) -> Planes:
+    """The sum of stacks, each one place higher than the last, as in long multiplication."""
+    total = numpy.zeros((count, *shape))
+    for place, part in enumerate(parts):
+        total[place : place + len(part)] += part
+    return total
+
+
+class Limbs(Integers):
+    grain = _DIGIT
+
+    def __init__(self, planes: Planes, offset: int = 0, bound: int | None = None) -> None:
+        """No bound is given for planes that are already carried."""
+        if bound is not None and bound > _EXACT:
+            raise OverflowError("too many terms to add exactly in binary64")
+        self._planes, self._offset, self._bound = planes, offset, bound
+
+    def _carry(self) -> None:
+        """This waits until it is needed, so that a sum of several terms pays for it once."""
+        if self._bound is not None:
+            self._planes, self._bound = _carried(self._planes), None
+
+    @property
+    def _digits(self) -> Planes:
+        self._carry()
+        return self._planes
+
+    @property
+    def _largest(self) -> int:
+        return _BASE if self._bound is None else self._bound
+
+    @classmethod
+    def of(cls, rows: Matrix) -> Self:
+        with suppress(OverflowError):
+            return cls(_carried(numpy.array([rows], numpy.int64)))
+        count = length(rows) // _DIGIT + 1
+        text = [x.to_bytes(2 * count, "little", signed=True) for row in rows for x in row]
+        digits = numpy.frombuffer(b"".join(text), "<u2")
+        digits = digits.reshape(len(rows), len(rows[0]), count).transpose(2, 0, 1)
+        planes = digits.astype(float, order="C")
+        planes[-1] = digits[-1].astype(numpy.int16)
+        return cls(planes)
+
+    @classmethod
+    def nearest(cls, floats: Any) -> Self:
+        """The integers nearest to these finite numbers."""
+        whole = numpy.rint(floats)
+        excess = max(0, int(abs(whole).max()).bit_length() - 47)  # the last plane can be long
+        planes = numpy.zeros((excess // _DIGIT + 1, *whole.shape))
+        for plane in planes[:-1]:
+            higher = numpy.floor(whole / _BASE)
+            plane[...], whole = whole - higher * _BASE, higher
+        planes[-1] = whole
+        return cls(_carried(planes))
+
+    def floats(self) -> Any:
+        """The entries, rounded to binary64."""
+        total = self._digits[-1].copy()
+        for plane in self._digits[-2::-1]:
+            total *= _BASE
+            total += plane
+        return numpy.ldexp(total, _DIGIT * self._offset) if self._offset else total
+
+    @staticmethod
+    def _window(parts: Sequence["Limbs"], height: int) -> tuple[Planes, int]:
+        """Zero planes that span the places of all the parts, and their offset."""
+        offset = min(part._offset for part in parts)
+        count = max(part._offset + len(part._planes) for part in parts) - offset
+        return numpy.zeros((count, height, parts[0]._planes.shape[2])), offset
+
+    def _within(self, window: Planes, offset: int) -> Planes:
+        return window[self._offset - offset :][: len(self._planes)]
+
+    @classmethod
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        window, offset = cls._window(parts, sum(map(len, parts)))
+        row = 0
+        for part in parts:
+            part._within(window, offset)[:, row : row + len(part)] = part._planes
+            row += len(part)
+        return cls(window, offset, max(part._largest for part in parts))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._planes.shape[1], self._planes.shape[2]
+
+    @cached_property
+    def rows(self) -> Matrix:
+        digits = self._digits.transpose(1, 2, 0).astype(numpy.int32).astype("<u2", order="C")
+        texts = digits.view(f"V{2 * digits.shape[2]}")[..., 0].tolist()
+        read = int.from_bytes
+        rows = [[read(text, "little", signed=True) for text in row] for row in texts]
+        return shifted(rows, _DIGIT * self._offset)
+
+    @cached_property
+    def length(self) -> int:
+        lower, top = len(self._digits) - 1, self._digits[-1]
+        return _DIGIT * (lower + self._offset) + _length(top) if lower or top.any() else 0
+
+    @property
+    def T(self) -> Self:
+        return type(self)(self._digits.transpose(0, 2, 1), self._offset)
+
+    def take(self, indices: Sequence[int]) -> Self:
+        # Carrying again drops the planes that only the other rows needed.
+        return type(self)(self._planes.take(indices, axis=1), self._offset, self._largest)
+
+    def _paired(self, other: Self, operation: Any) -> Self:
+        check_shapes(self.shape, other.shape)
+        if self._largest + other._largest > _EXACT:
+            self._carry()
+            other._carry()
+        total, offset = self._window([self, other], len(self))
+        self._within(total, offset)[...] = self._planes
+        shared = other._within(total, offset)
+        operation(shared, other._planes, out=shared)
+        return type(self)(total, offset, self._largest + other._largest)
+
+    def __add__(self, other: Self) -> Self:
+        return self._paired(other, numpy.add)
+
+    def __sub__(self, other: Self) -> Self:
+        return self._paired(other, numpy.subtract)
+
+    def shifted(self, bits: int) -> Self:
+        offset, rest = divmod(_DIGIT * self._offset + bits, _DIGIT)
+        moved = type(self)(self._digits * (1 << rest), 0, _BASE << rest) if rest else self
+        if offset >= 0:
+            return type(self)(moved._planes, offset, moved._bound)
+        digits = moved._digits
+        return type(self)(digits[-offset:] if -offset < len(digits) else -1.0 * (digits[-1:] < 0))
+
+    def _product(self, other: Self, planes: Planes, terms: int, checksums: Any) -> Self:
+        """Each pair of planes gave a sum of `terms` products of digits."""
+        pairs = min(len(self._digits), len(other._digits))
+        product = type(self)(planes, self._offset + other._offset, pairs * terms * _BASE**2)
+        if (planes.sum(axis=(0, 2), dtype=numpy.int64) != checksums).any():
+            raise RefpcaError(
+                "NumPy's BLAS gave a wrong product; reinstall it, or set REFPCA_FAST=0"
+            )
+        return product
+
+    @cached_property
+    def _digit_sums(self) -> Any:
+        return self._digits.sum(axis=0).astype(numpy.int64)
+
+    def __matmul__(self, other: Self) -> Self:
+        a, b = self._digits, other._digits
+        parts = (x @ b for x in a) if len(a) <= len(b) else (a @ y for y in b)
+        total = _staggered(parts, len(a) + len(b) - 1, (a.shape[1], b.shape[2]))
+        checksums = self._digit_sums @ other._digit_sums.sum(axis=1)
+        return self._product(other, total, a.shape[2], checksums)
+
+    def scaled(self, factors: Sequence[int]) -> Self:
+        check_shapes(len(self), len(factors))
+        column = self.of([list(factors)])
+        a, b = self._digits, column._digits[:, 0].T
+        count, reach = len(a) + b.shape[1] - 1, len(a) - 1
+        # bands[i, k, j] is digit k - j of factor i: its share of plane j that lands in plane k.
+        padded = numpy.zeros((len(b), count + reach))
+        padded[:, reach:count] = b
+        bands = sliding_window_view(padded, len(a), axis=1)[:, :, ::-1]
+        total = numpy.empty((count, *self.shape))
+        for start in range(0, count, _RUN):
+            made = slice(start, start + _RUN)
+            used = slice(max(0, start - b.shape[1] + 1), start + _RUN)
+            band, planes = bands[:, made, used].copy(), a[used].transpose(1, 0, 2)
+            numpy.matmul(band, planes, out=total[made].transpose(1, 0, 2))
+        checksums = self._digit_sums.sum(axis=1) * column._digit_sums[0]
+        return self._product(column, total, 1, checksums)
+
+    def dots(self, other: Self) -> list[int]:
+        check_shapes(self.shape, other.shape)
+        a, b = sorted((self._digits, other._digits), key=len)
+        parts = (a.transpose(1, 0, 2) @ b.transpose(1, 2, 0)).transpose(1, 2, 0)[:, :, None]
+        total = _staggered(parts, len(a) + len(b) - 1, (1, len(self)))
+        checksum = (self._digit_sums * other._digit_sums).sum()
+        return self._product(other, total, a.shape[2], checksum).rows[0]
+
+    def row_bounds(self) -> list[int]:
+        # The digits of a negative x, inverted, are those of |x| - 1.
+        digits = self._digits.astype(numpy.int32)
+        signs = digits[-1] >> _DIGIT
+        tops = ((digits ^ signs) & _BASE - 1).max(axis=2)
+        tops[0] -= signs.min(axis=1)
+        return type(self)(tops[:, None], self._offset, _BASE).rows[0]

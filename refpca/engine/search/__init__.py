@@ -1,0 +1,1 @@
+"""Proposes eigenvectors, polynomials and null vectors. Untrusted."""

@@ -1,0 +1,164 @@
+"""One step of Newton's method on all the eigenvectors at once, in fixed point. Untrusted.
+
+With residuals r_i = x_i (S - mu_i), a step adds to x_i the multiple (r_i . x_j) / (mu_i - mu_j)
+of each x_j, and adds r_i . x_i to mu_i. This is Ogita and Aishima's iteration. Residuals of 2^-a
+and gaps of 2^-k, relative to the norm, give new residuals of 2^-(2a - k), and the products need
+only the bits gained.
+
+Eigenvalues too close for that form a group. Within it the multiples are those of (I - XX') / 2,
+which keep its rows orthonormal, and if S still couples the rows they are first turned.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+
+from refpca.engine.bounds.certify import gram_defect
+from refpca.engine.integers.backends import fastest_form
+from refpca.engine.integers.lists import Integers
+from refpca.engine.integers.product import Matrix, largest, length, shifted, unit_rows
+from refpca.engine.search.float_corrections import over_gaps, rough_product
+from refpca.engine.search.guess import FLOAT_ACCURACY, approximate_eigenvectors
+from refpca.engine.search.residuals import ResidualState
+
+_SPARE = 5
+
+
+class Diverged(Exception):
+    """Solving from scratch is the better way on."""
+
+
+def _rows_of(matrix: Integers, groups: Sequence[range]) -> dict[range, Matrix]:
+    """Deal out the rows, in order, to the groups."""
+    rows = iter(matrix.plain())
+    return {span: list(islice(rows, len(span))) for span in groups}
+
+
+class Step:
+    """Takes the trial's rows to residuals of 2^-target. `idle` holds the other rows, if any.
+
+    The rows are cut into `spans`, and a span of several rows is a group.
+    """
+
+    def __init__(
+        self,
+        trial: ResidualState,
+        idle: ResidualState | None,
+        spans: Sequence[range],
+        gain: int,
+        target: int,
+    ) -> None:
+        self.trial, self.idle, self.gain, self.target = trial, idle, gain, target
+        self.spans, self.groups = spans, [span for span in spans if len(span) > 1]
+        self.grouped = [i for span in self.groups for i in span]
+        self.guard = len(trial.matrix.rows).bit_length()
+        self.centre_accuracy = target + self.guard + 8
+        # An overlap r_i . x_j is in units of 2^`unit` of the centres' own.
+        self.noise = trial.norm_bits - target
+        dropped = max(0, -trial.aligned(_SPARE + self.guard // 2 - self.noise - trial.bits))
+        self.unit = dropped - trial.bits
+        self.residuals = trial.residuals.shifted(-dropped)
+        self.kept = trial.aligned(gain + _SPARE)
+        self.basis = self._basis(self.kept)
+        self.overlaps = rough_product(self.residuals, self.basis.T, self.kept)
+
+    def _basis(self, bits: int) -> Integers:
+        parts = [part.vectors.shifted(bits - part.bits) for part in (self.trial, self.idle) if part]
+        return parts[0].stack(parts) if self.idle else parts[0]
+
+    def turned(self) -> ResidualState | None:
+        """The trial with S made diagonal on each group, or None if it already is.
+
+        A group that is too far from orthonormal to project onto is only made orthonormal.
+        """
+        trial = self.trial
+        if not self.groups:
+            return None
+        rotations = {}
+        for span, rows in _rows_of(self.overlaps.take(self.grouped), self.groups).items():
+            if self._defects[span].length > 2 * trial.bits - self.gain:
+                rotations[span] = unit_rows(len(span)), 0
+            elif rotation := self._rotation(span, [row[span.start : span.stop] for row in rows]):
+                rotations[span] = rotation
+        if not rotations:
+            return None
+        bits = max(trial.bits, trial.aligned(self.target + self.guard + 2))
+        changes = [
+            row
+            for span, rotation in rotations.items()
+            for row in self._turning(span, *rotation, bits)
+        ]
+        turned = [i for span in rotations for i in span]
+        part = trial.take(turned).moved(trial.vectors.of(changes), bits)
+        part = part.centred(self.centre_accuracy)
+        if rest := sorted(set(range(len(trial))) - set(turned)):
+            part = part.joined(trial.take(rest))
+        order = turned + rest
+        return part.take(sorted(range(len(order)), key=order.__getitem__))
+
+    @cached_property
+    def _members(self) -> dict[range, Integers]:
+        """Each group's vectors, in the form that suits its own size."""
+        rows = _rows_of(self.trial.vectors.take(self.grouped), self.groups)
+        return {span: fastest_form(len(span), self.trial.bits).of(rows[span]) for span in rows}
+
+    @cached_property
+    def _defects(self) -> dict[range, Integers]:
+        return {span: gram_defect(rows, self.trial.bits) for span, rows in self._members.items()}
+
+    def _rotation(self, span: range, block: Matrix) -> tuple[Matrix, int] | None:
+        """The eigenvectors of S projected onto a group, given the overlaps within it."""
+        coupling = length([row[:k] + row[k + 1 :] for k, row in enumerate(block)])
+        if coupling + self.unit <= self.noise + 1:
+            return None
+        centres = [int(self.trial.centres[i] - self.trial.centres[span.start]) for i in span]
+        for k, centre in enumerate(shifted([centres], -self.unit)[0]):
+            block[k][k] += centre
+        needed = length(block) + self.unit - self.noise
+        if needed > FLOAT_ACCURACY and 2 * len(span) > len(self.trial.matrix.rows):
+            raise Diverged
+        return approximate_eigenvectors(block, needed)
+
+    def _turning(self, span: range, rotation: Matrix, scale: int, bits: int) -> Matrix:
+        """The change, in units of 2^-bits, that rotates a group and leaves it orthonormal."""
+        old = self._members[span].shifted(bits - self.trial.bits)
+        vectors, size = (old.of(rotation) @ old).shifted(-scale), bits
+        while 2 * (bits - size) < self.target:  # X -= (XX' - I) X / 2
+            defect = gram_defect(vectors, bits).shifted(-bits)
+            size = defect.length + len(defect).bit_length()
+            if size >= bits:
+                raise Diverged
+            vectors -= (defect @ vectors.shifted(size - bits)).shifted(-size - 1)
+        return (vectors - old).plain()
+
+    def _straightening(self, span: range, bits: int) -> Matrix:
+        """(I - XX') / 2 for a span's rows, in units of 2^-bits."""
+        trial = self.trial
+        if len(span) == 1:
+            defect = [[trial.squares[span.start] - (1 << 2 * trial.bits)]]
+        else:
+            defect = self._defects[span].plain()
+        block = [[-x for x in row] for row in shifted(defect, bits - 2 * trial.bits - 1)]
+        if largest(block) >> bits - 8:
+            raise Diverged
+        return block
+
+    def corrected(self, centres: Sequence[int], depth: int) -> ResidualState:
+        """`centres` are those of all the rows, and no gap between spans is below 2^-depth."""
+        trial = self.trial
+        bits = trial.aligned(self.target + self.guard // 2 + 2)
+        unneeded = max(0, trial.norm_bits - depth - self.gain - 2 * _SPARE)
+        mixing = over_gaps(
+            self.overlaps,
+            shifted([list(centres)], -unneeded)[0],
+            bits + self.unit - unneeded,
+            [(span, self._straightening(span, bits)) for span in self.spans],
+        )
+        own = self.basis.take(range(len(trial))) if self.idle else self.basis
+        places = trial.places_for(self.centre_accuracy)
+        lift = places - trial.places + self.unit - self.kept
+        (steps,) = shifted([self.residuals.dots(own)], lift)
+        # The worst pair of rows decides how many bits of the vectors the change needs.
+        kept = max(self.kept, trial.aligned(mixing.length - _SPARE))
+        basis = self.basis if kept == self.kept else self._basis(kept)
+        return trial.recentred(steps, places).moved(rough_product(mixing, basis, kept), bits)

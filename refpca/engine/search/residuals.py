@@ -1,0 +1,111 @@
+"""Trial eigenpairs together with their exact residuals. Trusted.
+
+The refinement may move the vectors and the centres as it likes, but only through this class,
+which applies each move to the residuals itself. So the certificate can rely on them without
+forming X S again.
+"""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Self
+
+from refpca.engine.bounds.matrices import SymmetricMatrix
+from refpca.engine.integers.backends import fastest_form
+from refpca.engine.integers.lists import Integers
+from refpca.engine.integers.product import Matrix, largest_row_sum
+
+
+class ResidualState:
+    """Rows x = vectors[i] / 2^bits with centres mu = centres[i] / 2^places. Never changed.
+
+    With A for the integers in `matrix`, which encloses S, these always hold exactly:
+
+        residuals[i] = vectors[i] (2^places A - centres[i])
+        squares[i] = vectors[i] . vectors[i]
+    """
+
+    def __init__(
+        self, symmetric: SymmetricMatrix, precision: int, vectors: Matrix, bits: int
+    ) -> None:
+        self.matrix, self.precision = symmetric.enclose(precision), precision
+        self.norm = largest_row_sum(self.matrix.rows)
+        form = fastest_form(len(self.matrix.rows), precision)
+        self._entries = form.of(self.matrix.rows)
+        self.vectors, self.bits = form.of(vectors), bits
+        self.centres, self.places = [0] * len(vectors), 0
+        self.residuals = self.vectors @ self._entries
+        self.squares = self.vectors.dots(self.vectors)
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    @property
+    def norm_bits(self) -> int:
+        """The length of the matrix's norm, in the units of the centres."""
+        return self.norm.bit_length() + self.places
+
+    def _finer(self, bits: int, places: int) -> Self:
+        """A copy with at least so many bits and places."""
+        finer = copy(self)
+        finer.bits, finer.places = max(self.bits, bits), max(self.places, places)
+        more_bits, more_places = finer.bits - self.bits, finer.places - self.places
+        finer.vectors = self.vectors.shifted(more_bits)
+        finer.residuals = self.residuals.shifted(more_bits + more_places)
+        finer.centres = [centre << more_places for centre in self.centres]
+        finer.squares = [square << 2 * more_bits for square in self.squares]
+        return finer
+
+    def moved(self, changes: Integers, bits: int) -> Self:
+        """Add `changes / 2^bits` to the vectors."""
+        moved = self._finer(bits, 0)
+        lift, more = moved.bits - bits, moved.bits - self.bits
+        images = (changes @ self._entries).shifted(self.places)
+        moved.residuals += (images - changes.scaled(self.centres)).shifted(lift)
+        moved.vectors += changes.shifted(lift)
+        terms = zip(moved.squares, changes.dots(self.vectors), changes.dots(changes), strict=True)
+        moved.squares = [xx + (xd << lift + more + 1) + (dd << 2 * lift) for xx, xd, dd in terms]
+        return moved
+
+    def recentred(self, steps: Sequence[int], places: int) -> Self:
+        """Add `steps / 2^places` to the centres."""
+        moved = self._finer(0, places)
+        lift = moved.places - places
+        moved.residuals -= self.vectors.scaled(steps).shifted(lift)
+        moved.centres = [c + (step << lift) for c, step in zip(moved.centres, steps, strict=True)]
+        return moved
+
+    def aligned(self, bits: int) -> int:
+        """The least shift, no smaller than this, that is cheap."""
+        return bits + -bits % self.vectors.grain
+
+    def places_for(self, accuracy: int) -> int:
+        """Enough places to hold a centre to 2^-accuracy of the norm."""
+        return max(self.places, self.aligned(accuracy - self.norm.bit_length()))
+
+    def centred(self, accuracy: int) -> Self:
+        """Move each centre to its vector's Rayleigh quotient, within 2^-accuracy of the norm."""
+        more = self.places_for(accuracy) - self.places
+        pairs = zip(self.residuals.dots(self.vectors), self.squares, strict=True)
+        steps = [(top << more) // (square or 1) for top, square in pairs]
+        return self.recentred(steps, self.places + more)
+
+    def take(self, indices: Sequence[int]) -> Self:
+        """The chosen rows."""
+        if list(indices) == list(range(len(self))):
+            return self
+        taken = copy(self)
+        taken.vectors, taken.residuals = self.vectors.take(indices), self.residuals.take(indices)
+        taken.centres = [self.centres[i] for i in indices]
+        taken.squares = [self.squares[i] for i in indices]
+        return taken
+
+    def joined(self, other: Self) -> Self:
+        """These rows and then the other's."""
+        if other._entries is not self._entries:
+            raise ValueError("the trials belong to different matrices")
+        both, other = self._finer(other.bits, other.places), other._finer(self.bits, self.places)
+        both.vectors = both.vectors.stack([both.vectors, other.vectors])
+        both.residuals = both.residuals.stack([both.residuals, other.residuals])
+        both.centres += other.centres
+        both.squares += other.squares
+        return both

@@ -1,0 +1,202 @@
+"""Answers questions about a spectrum, raising the precision until each is settled.
+
+Every answer is read off a certificate. Intervals are tried first; an equality, which no
+interval can show, is proved exactly. Eigenvalues are numbered from 0, largest first.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from operator import eq
+
+from refpca.engine.bounds.certify import (
+    Cluster,
+    Polynomial,
+    Rejected,
+    Spectrum,
+    brackets_roots,
+    certify,
+    certify_roots,
+    polynomial_of,
+)
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.interval import Interval, floor_scaled, power_of_two, sign
+from refpca.engine.bounds.matrices import SymmetricMatrix
+from refpca.engine.bounds.rounded import brief
+from refpca.engine.bounds.rounding import undecided
+from refpca.engine.integers.product import shifted
+from refpca.engine.search.nullspace import null_vectors
+from refpca.engine.search.recognise import recognise
+from refpca.engine.search.refine import Basis, Goal, guess, refine
+from refpca.engine.search.residuals import ResidualState
+
+_CLAIM_MARGIN = 12
+
+
+class Solver:
+    """Threads may share one: its state is replaced whole, and only ever by proved facts."""
+
+    def __init__(
+        self,
+        matrix: SymmetricMatrix,
+        bits: int,
+        max_bits: int,
+        start: Basis | None = None,
+        leading: int | None = None,
+    ) -> None:
+        """`leading` is a hint that only so many eigenpairs will be wanted to `bits`."""
+        self.matrix, self.max_bits = matrix, max_bits
+        self._leading = leading or matrix.size
+        self._equal: set[range] = set()
+        self._rational: dict[range, Fraction] = {}
+        self._attempts: dict[tuple[Polynomial, tuple[range, ...]], bool] = {}
+        # One fine enclosure serves the later, coarser ones.
+        matrix.enclose(min(bits, max_bits) + 96)
+        self._state = self._solve(start or guess(matrix), Goal(bits, 0, max_bits, self._leading))
+
+    def _solve(self, basis: Basis, goal: Goal) -> tuple[Spectrum, int]:
+        trial, accuracy = refine(self.matrix, basis, goal)
+        while True:
+            try:
+                return certify(trial, max(0, accuracy - _CLAIM_MARGIN)), accuracy
+            except Rejected:
+                if accuracy >= self.max_bits:
+                    raise undecided("the spectrum", self.max_bits) from None
+                accuracy = min(self.max_bits, accuracy * 5 // 4 + 32)
+                basis = guess(self.matrix, accuracy)
+                trial = ResidualState(self.matrix, basis.bits, basis.vectors, basis.bits)
+                trial = trial.centred(basis.bits)
+
+    def _sharpen(
+        self, subject: str, relative: int | None = None, leading: int | None = None
+    ) -> None:
+        """Refine to `relative` bits below every gap, or, not knowing the need, to double."""
+        spectrum, accuracy = self._state
+        basis = Basis(spectrum.vectors, spectrum.vector_bits, accuracy)
+        reached = spectrum.vector_bits
+        if (
+            relative
+            and leading
+            and leading <= self._leading < self.matrix.size
+            and reached < relative + 96
+        ):
+            goal = Goal(relative, reached + 16, self.max_bits, self._leading)
+            if goal.least < self.max_bits:
+                self._state = self._solve(basis, goal)
+                return
+        if accuracy >= self.max_bits:
+            raise undecided(subject, self.max_bits)
+        least = 2 * accuracy if relative is None else accuracy + accuracy // 8 + 16
+        self._state = self._solve(
+            basis, Goal(relative or 0, least, self.max_bits, self.matrix.size)
+        )
+
+    def _cluster(self, index: int) -> Cluster:
+        return self._state[0].clusters[index]
+
+    def _interval(self, cluster: Cluster) -> Interval:
+        value = self._rational.get(cluster.indices)
+        return cluster.interval if value is None else Interval.point(value)
+
+    def _is_single(self, cluster: Cluster) -> bool:
+        indices = cluster.indices
+        return len(indices) == 1 or indices in self._equal or eq(*cluster.interval.ends)
+
+    def _prove_roots(self, clusters: Sequence[Cluster], polynomial: Polynomial | None) -> bool:
+        """Try to prove that each cluster is one root of the polynomial."""
+        if polynomial is None or not brackets_roots(polynomial, clusters):
+            return False
+        key = polynomial, tuple(cluster.indices for cluster in clusters)
+        if key not in self._attempts:
+            value = polynomial_of(self.matrix, polynomial)
+            vectors = value and null_vectors(value, sum(map(len, key[1])))
+            if vectors:
+                certify_roots(self.matrix, clusters, polynomial, vectors)
+                self._equal.update(key[1])
+                if len(clusters) == 1:
+                    self._rational[key[1][0]] = -polynomial[0]
+            self._attempts[key] = bool(vectors)
+        return self._attempts[key]
+
+    def _root_sum(self, clusters: Sequence[Cluster]) -> Fraction | None:
+        """If these clusters prove to be the roots of a rational polynomial, the roots' sum."""
+        polynomial = recognise([self._interval(c) for c in clusters], self.matrix.unit)
+        return -polynomial[0] if polynomial and self._prove_roots(clusters, polynomial) else None
+
+    def compare(self, index: int, value: Fraction) -> int:
+        """The exact sign of eigenvalue - value."""
+        while True:
+            cluster = self._cluster(index)
+            side = self._interval(cluster).compare(value)
+            if side is not None:
+                return side
+            if self._prove_roots([cluster], (-value,)):
+                return 0
+            self._sharpen(f"whether eigenvalue {index + 1} equals {brief(value)}")
+
+    def value(self, index: int, bits: int) -> Interval:
+        """The eigenvalue to a relative width of 2^-bits; a zero is exact."""
+        while not (interval := self._interval(self._cluster(index))).is_narrow(bits):
+            if interval.compare(Fraction(0)) is None:
+                self.compare(index, Fraction(0))
+            else:
+                self._sharpen(f"the digits of eigenvalue {index + 1}", bits, index + 1)
+        return interval
+
+    def equal_range(self, index: int) -> range:
+        """The indices of all the eigenvalues that equal this one exactly."""
+        while True:
+            clusters = self._state[0].clusters
+            cluster = clusters[index]
+            indices = cluster.indices
+            if self._is_single(cluster) or self._prove_roots([cluster], (Fraction(0),)):
+                return indices
+            # An irrational eigenvalue shares its multiplicity with all of its conjugates.
+            alike = {c.indices: c for c in clusters if len(c.indices) == len(indices)}
+            unproved = [c for c in alike.values() if not self._is_single(c)]
+            if self._root_sum([cluster]) is not None or self._root_sum(unproved) is not None:
+                continue
+            self._sharpen(f"whether eigenvalues {indices.start + 1} to {indices.stop} are equal")
+
+    def compare_sum(self, indices: range, value: Fraction) -> int:
+        """The exact sign of (the sum of the largest, or the smallest, eigenvalues) - value.
+
+        If such a sum is rational, conjugation must map its terms onto themselves, since any
+        other choice of terms has another sum. So the terms that occur equally often are the
+        roots of a rational polynomial, and enough precision reveals it.
+        """
+        while True:
+            clusters = self._state[0].clusters
+            total = sum((self._interval(clusters[i]) for i in indices), Interval.point(0))
+            side = total.compare(value)
+            if side is not None:
+                return side
+            by_count: dict[int, list[Cluster]] = defaultdict(list)
+            for cluster in {clusters[i].indices: clusters[i] for i in indices}.values():
+                by_count[sum(i in indices for i in cluster.indices)].append(cluster)
+            exact = Fraction(0)
+            for count, group in by_count.items():
+                part = self._root_sum(group)
+                if part is None:
+                    break
+                exact += count * part
+            else:
+                return sign(exact - value)
+            self._sharpen(
+                f"whether eigenvalues {indices.start + 1} to {indices.stop} sum to {brief(value)}"
+            )
+
+    def eigenspaces(self, count: int, bits: int) -> Enclosure:
+        """Orthonormal eigenvectors of the first `count` eigenvalues and of any equal to them."""
+        spans = {self.equal_range(index) for index in range(count)}
+        while True:
+            spectrum = self._state[0]
+            clusters = [spectrum.clusters[span.start] for span in spans]
+            errors = [c.vector_error for c in clusters if c.indices in spans]
+            known = [error for error in errors if error is not None]
+            if len(known) == len(spans) and (worst := max(known)) <= power_of_two(-bits):
+                places = bits + 16
+                rows = spectrum.vectors[: max(span.stop for span in spans)]
+                rows = shifted(rows, places - spectrum.vector_bits)
+                return Enclosure(rows, floor_scaled(worst, places) + 2, power_of_two(-places))
+            self._sharpen("the digits of the eigenvectors", bits, count)

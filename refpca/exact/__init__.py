@@ -1,1 +1,0 @@
-"""Exact numbers in, integer matrices and enclosures inside, proved digits out."""

@@ -1,1 +1,0 @@
-"""Tables in, documents out. Nothing here knows what a principal component is."""

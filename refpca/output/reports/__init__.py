@@ -1,0 +1,1 @@
+"""Derivations, pictures and pages about a result."""

@@ -1,0 +1,370 @@
+"""Pictures of a PCA. Each function returns a matplotlib Figure and leaves pyplot alone."""
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from math import hypot, sqrt
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+
+from refpca import formulas
+from refpca.analysis.options import Precision
+from refpca.analysis.quantities import Quantities
+from refpca.analysis.result import PCAResult
+from refpca.analysis.retention import Rule
+from refpca.data.table import Data, check_aligned
+from refpca.engine.bounds.rounding import decade
+from refpca.errors import InputError
+from refpca.extras import require
+from refpca.messages import printable
+from refpca.output.render import columns_taken
+from refpca.output.serialise import atomic_file
+
+Figure: TypeAlias = Any
+Axes: TypeAlias = Any
+Groups = Iterable[Any] | None
+
+_COLOURS = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#6a3d9a",
+    "#8c564b",
+    "#b2b200",
+    "#222222",
+)
+_MARKERS = "os^Dv"
+_FONTS = (
+    "DejaVu Sans",
+    "Noto Sans",
+    "Noto Sans CJK JP",
+    "Noto Sans Devanagari",
+    "Microsoft YaHei",
+    "Hiragino Sans",
+    "Arial Unicode MS",
+)
+_BARS, _NAMED_ARROWS, _LABEL_LENGTH = 20, 10, 18
+
+
+def _short(label: object) -> str:
+    text = printable(str(label))
+    if columns_taken(text) <= _LABEL_LENGTH:
+        return text
+    room = _LABEL_LENGTH * len(text) // columns_taken(text) - 1
+    return f"{text[: room - room // 3]}…{text[-(room // 3) :]}"
+
+
+@contextmanager
+def _style() -> Iterator[None]:
+    """Labels stay text, and fall back on the installed fonts that cover other scripts."""
+    matplotlib = require("matplotlib", "plot")
+    installed = {
+        font.name for font in require("matplotlib.font_manager", "plot").fontManager.ttflist
+    }
+    settings = {
+        "font.family": [name for name in _FONTS if name in installed],
+        "font.size": 9,
+        "text.parse_math": False,
+        "text.usetex": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "refpca",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+    }
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        yield
+
+
+class Scene:
+    """The first three components to a few digits, whatever the fit keeps, as floats."""
+
+    def __init__(self, fit: PCAResult, rows: Data = None, groups: Groups = None) -> None:
+        check_aligned(groups, rows, "index", "groups")
+        covariance = fit._source.covariance
+        self.count = min(3, len(covariance.variables), max(1, fit.rank))
+        self.source = Quantities(covariance, Precision.checked(8), Rule(self.count))
+        if not self.source.has_shares:
+            raise InputError(
+                "there is nothing to plot: the variance is 0 or an eigenvalue is negative"
+            )
+        self.rows = rows
+        self.groups = None if groups is None else list(groups)
+        self.kept = fit.n_components
+        self.size, self.names = len(covariance.variables), covariance.variables
+        # Scores are drawn in a unit that keeps them within the range of a double.
+        self.exponent = exponent if abs(exponent := decade(self.source.trace) // 2) > 5 else 0
+
+    def share(self, index: int) -> float:
+        return float(100 * self.source.system.value(index, 16).low / self.source.trace)
+
+    def title(self, index: int, unit: bool = True) -> str:
+        name = f"PC{index + 1} ({self.share(index) if index < self.size else 0:.1f}%)"
+        return f"{name}, in units of 1e{self.exponent}" if unit and self.exponent else name
+
+    @cached_property
+    def scores(self) -> list[list[float]]:
+        """A list per component."""
+        if self.rows is None:
+            raise InputError("this picture needs the rows as well as the fit")
+        parts = (self.source.transform(table, False) for table in self.source.tables(self.rows))
+        rows = [
+            [x.mantissa * 10.0 ** max(-300, x.exponent - self.exponent) for x in row]
+            for part in parts
+            for row in part
+        ]
+        if self.groups is not None and len(self.groups) != len(rows):
+            raise InputError(f"{len(self.groups)} groups for {len(rows)} rows; give one per row")
+        return [*map(list, zip(*rows, strict=True)), *[[0.0] * len(rows)] * 2]
+
+    @cached_property
+    def axes(self) -> list[list[float]]:
+        return [[float(x.decimal()) for x in row] for row in self.source.components] + [
+            [0.0] * self.size
+        ]
+
+    def correlations(self) -> list[tuple[float, float]]:
+        covariance = self.source.covariance
+        scales = covariance.squared_scales or [Fraction(1)] * self.size
+        pattern = [
+            [Fraction(x.decimal()) for x in row] + [Fraction(0)]
+            for row in self.source.factor_pattern
+        ]
+
+        def correlation(entry: Fraction, variance: Fraction) -> float:
+            return (
+                min(1.0, sqrt(entry * entry / variance)) * (1 if entry > 0 else -1)
+                if variance
+                else 0.0
+            )
+
+        triples = zip(pattern, covariance.variances, scales, strict=True)
+        return [(correlation(row[0], v / s), correlation(row[1], v / s)) for row, v, s in triples]
+
+
+def _draw_scree(axes: Axes, scene: Scene) -> None:
+    shown = range(min(_BARS, scene.size))
+    places = [index + 1 for index in shown]
+    colours = [_COLOURS[0] if index < scene.kept else "#a9c7dc" for index in shown]
+    axes.bar(places, list(map(scene.share, shown)), color=colours, width=0.7)
+    stick = [
+        100 * float(length) for length in islice(formulas.broken_stick_lengths(scene.size), _BARS)
+    ]
+    axes.plot(
+        places,
+        stick,
+        "o-",
+        color=_COLOURS[1],
+        ms=3,
+        label=f"broken stick keeps {scene.source.broken_stick}",
+    )
+    axes.axhline(
+        100 / scene.size,
+        color="#444444",
+        ls="--",
+        lw=1,
+        label=f"Kaiser keeps {scene.source.kaiser}",
+    )
+    which = f"component (first {_BARS} of {scene.size})" if scene.size > _BARS else "component"
+    axes.set(
+        title="Scree plot",
+        xlabel=which,
+        ylabel="share of the variance (%)",
+        xticks=places[:: 1 + len(places) // 11],
+    )
+    axes.legend(frameon=False)
+
+
+def _draw_points(axes: Axes, scene: Scene, dimensions: int, behind_arrows: bool = False) -> None:
+    columns = scene.scores[:dimensions]
+    groups = list(map(str, scene.groups or [""] * len(columns[0])))
+    common = {name for name, _ in Counter(groups).most_common(len(_COLOURS))}
+    size = max(3, min(22, 4000 / len(groups)))
+    handles, names, alpha = [], [], 0.45 if behind_arrows else 0.8
+    for k, name in enumerate([*sorted(common), None]):
+        if members := [
+            i for i, g in enumerate(groups) if g == name or (name is None and g not in common)
+        ]:
+            colour = _COLOURS[k] if name is not None else "#bbbbbb"
+            marker = _MARKERS[k % len(_MARKERS)]
+            points = [[column[i] for i in members] for column in columns]
+            handles.append(
+                axes.scatter(*points, s=size, color=colour, marker=marker, alpha=alpha, lw=0)
+            )
+            names.append("others" if name is None else _short(name))
+    if scene.groups:
+        beside = {"loc": "center left", "bbox_to_anchor": (1 + 0.1 * (dimensions - 2), 0.5)}
+        below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.17), "ncols": 4}
+        place = below if behind_arrows else beside  # the arrows' names need the width
+        axes.legend(handles, names, fontsize=8, frameon=False, markerscale=sqrt(22 / size), **place)
+    axes.set(xlabel=scene.title(0), ylabel=scene.title(1))
+
+
+def _draw_scores(axes: Axes, scene: Scene) -> None:
+    _draw_points(axes, scene, 2)
+    axes.set_aspect("equal", "datalim")
+    axes.set_title("Scores")
+
+
+def _draw_scores_3d(axes: Axes, scene: Scene) -> None:
+    _draw_points(axes, scene, 3)
+    axes.set(title="Scores", zlabel=scene.title(2))
+    axes.set_box_aspect(None, zoom=0.85)
+
+
+def _draw_arrows(
+    axes: Axes, tips: Sequence[tuple[float, float]], names: Sequence[str], reach: float
+) -> None:
+    """Only the longest arrows are named, in a column on either side, so that no names collide."""
+    longest = sorted(range(len(tips)), key=lambda j: -hypot(*tips[j]))[:_NAMED_ARROWS]
+    if len(tips) > _NAMED_ARROWS:
+        axes.scatter(*zip(*tips, strict=True), s=5, color="#888888", alpha=0.5, lw=0)
+    for side in (1, -1):
+        chosen = sorted(
+            (j for j in longest if (tips[j][0] >= 0) == (side > 0)), key=lambda j: tips[j][1]
+        )
+        heights: list[float] = []
+        for rank, j in enumerate(chosen):
+            room = reach * (1.05 - 0.16 * (len(chosen) - 1 - rank))
+            heights.append(
+                max(min(tips[j][1], room), heights[-1] + 0.16 * reach if heights else -2 * reach)
+            )
+        for j, height in zip(chosen, heights, strict=True):
+            arrow = {"arrowstyle": "->", "color": "#333333", "lw": 1, "shrinkA": 0, "shrinkB": 0}
+            axes.annotate("", tips[j], (0, 0), arrowprops=arrow)
+            leader = {"arrowstyle": "-", "color": "#bbbbbb", "lw": 0.5, "relpos": (side < 0, 0.5)}
+            align = "left" if side > 0 else "right"
+            axes.annotate(
+                _short(names[j]),
+                tips[j],
+                (1.1 * side * reach, height),
+                ha=align,
+                va="center",
+                fontsize=8,
+                arrowprops=leader,
+            )
+    used = {tips[j][0] >= 0 for j in longest}
+    margin = 1.2 + 0.065 * max(columns_taken(_short(names[j])) for j in longest)
+    axes.set(
+        xlim=(
+            -reach * (margin if False in used else 1.15),
+            reach * (margin if True in used else 1.15),
+        ),
+        ylim=(-1.2 * reach, 1.2 * reach),
+        aspect="equal",
+    )
+
+
+def _draw_biplot(axes: Axes, scene: Scene) -> None:
+    _draw_points(axes, scene, 2, behind_arrows=True)
+    reach = max(map(hypot, *scene.scores[:2])) or 1.0
+    stretch = reach / (max(map(hypot, *scene.axes[:2])) or 1.0)
+    _draw_arrows(
+        axes,
+        [(stretch * x, stretch * y) for x, y in zip(*scene.axes[:2], strict=True)],
+        scene.names,
+        reach,
+    )
+    axes.set_title(f"Biplot (loadings times {float(f'{stretch:.2g}'):g})")
+
+
+def _draw_circle(axes: Axes, scene: Scene) -> None:
+    axes.add_patch(
+        require("matplotlib.patches", "plot").Circle((0, 0), 1, fill=False, color="#999999")
+    )
+    _draw_arrows(axes, scene.correlations(), scene.names, 1.0)
+    ticks = [-1, -0.5, 0, 0.5, 1]
+    axes.set(
+        title="Correlation circle",
+        xlabel=scene.title(0, False),
+        ylabel=scene.title(1, False),
+        xticks=ticks,
+        yticks=ticks,
+    )
+
+
+_DRAWERS: dict[str, Callable[[Axes, Scene], None]] = {
+    "scree": _draw_scree,
+    "scores": _draw_scores,
+    "scores3d": _draw_scores_3d,
+    "biplot": _draw_biplot,
+    "circle": _draw_circle,
+}
+
+
+def picture(scene: Scene, kind: str) -> Figure:
+    """One kind of picture, or for "overview" all the flat ones."""
+    kinds = [kind]
+    if kind == "overview":
+        kinds = (
+            ["scree", "circle"] if scene.rows is None else ["scree", "scores", "biplot", "circle"]
+        )
+    across, down = min(2, len(kinds)), (len(kinds) + 1) // 2
+    with _style():
+        figure = require("matplotlib.figure", "plot").Figure(
+            (5.6 * across, 3.9 * down), layout="constrained"
+        )
+        for place, name in enumerate(kinds, 1):
+            _DRAWERS[name](
+                figure.add_subplot(
+                    down, across, place, projection="3d" if name == "scores3d" else None
+                ),
+                scene,
+            )
+    return figure
+
+
+def write(figure: Figure, file: IO[bytes], kind: str) -> None:
+    metadata = {"Date": None} if kind == "svg" else None
+    with _style():
+        # With equal axes the layout can push a title or a legend past the figure's edge.
+        figure.savefig(file, format=kind, dpi=130, metadata=metadata, bbox_inches="tight")
+
+
+def picture_format(path: str | os.PathLike[str]) -> str:
+    require("matplotlib", "plot")
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in ("png", "svg", "pdf"):
+        raise InputError(f"{path}: name the picture .png, .svg or .pdf")
+    return kind
+
+
+def save(figure: Figure, path: str | os.PathLike[str]) -> None:
+    """Write a PNG, SVG or PDF file, whole or not at all."""
+    kind = picture_format(path)
+    with atomic_file(path) as file:
+        write(figure, file, kind)
+
+
+def scree(fit: PCAResult) -> Figure:
+    """Shares of the variance, with the lines of Kaiser's rule and the broken stick."""
+    return picture(Scene(fit), "scree")
+
+
+def scores(fit: PCAResult, rows: Data, groups: Groups = None, dimensions: int = 2) -> Figure:
+    """The rows on the first 2 or 3 components, coloured by a label each."""
+    if dimensions not in (2, 3):
+        raise InputError("dimensions must be 2 or 3")
+    return picture(Scene(fit, rows, groups), "scores" if dimensions == 2 else "scores3d")
+
+
+def biplot(fit: PCAResult, rows: Data, groups: Groups = None) -> Figure:
+    """Scores, with an arrow for each variable's loadings."""
+    return picture(Scene(fit, rows, groups), "biplot")
+
+
+def correlation_circle(fit: PCAResult) -> Figure:
+    """Each variable's correlations with the first two components."""
+    return picture(Scene(fit), "circle")
+
+
+def overview(fit: PCAResult, rows: Data = None, groups: Groups = None) -> Figure:
+    return picture(Scene(fit, rows, groups), "overview")

@@ -1,1 +1,0 @@
-"""Results made for people to look at: the worked derivation, plots and the HTML page."""

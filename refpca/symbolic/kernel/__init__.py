@@ -1,0 +1,1 @@
+"""Decides what counts as proved or refuted. Trusted."""

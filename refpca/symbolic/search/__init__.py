@@ -1,0 +1,1 @@
+"""Looks for certificates, witnesses and counterexamples. Untrusted."""

@@ -1,0 +1,278 @@
+"""Builds small exact instances of some assumptions. Untrusted: `evaluation` rechecks each one.
+
+Variables are filled in one at a time. Each is drawn from a stock that favours orthonormal
+frames, eigenpairs and ties, or else solved for, if the assumptions are linear in it.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import product
+from random import Random
+
+from refpca import formulas as f
+from refpca.formulas import Dense
+from refpca.symbolic.kernel.evaluation import Instance, Undefined
+from refpca.symbolic.kernel.expressions import Expr, Statement, least_sizes, nodes, variables
+from refpca.symbolic.search.linear import Span
+
+_SMALL = [Fraction(x) for x in (-3, -2, -1, -1, 0, 1, 1, 2, 2, 3)]
+_ODD = [
+    Fraction(1, 2),
+    Fraction(-1, 2),
+    Fraction(1, 10),
+    Fraction(-1, 10),
+    Fraction(9, 10),
+    Fraction(3, 5),
+    Fraction(4, 5),
+    Fraction(7),
+    Fraction(-20),
+    Fraction(50),
+]
+_MOST_UNKNOWNS = 150
+_LARGEST_SIZE = 60
+_HALVES = ((1, 1, -1, -1, 0), (1, -1, 1, -1, 0), (1, -1, -1, 1, 0))
+
+
+class _Stock:
+    """Values that share, for each size, one orthogonal matrix and one list of scales."""
+
+    def __init__(self, random: Random, literals: list[Fraction]) -> None:
+        self.random, self.literals = random, literals
+        self.frame, self.scales = cache(self._frame), cache(self._scales)
+        self.next_column: dict[int, int] = {}
+
+    def _frame(self, size: int) -> Dense:
+        """Reflections, then signs and an order: both determinants occur."""
+        random, Q = self.random, Dense.column([Fraction(1)]).eye(size)
+        for _ in range(random.choice((0, 1, 1, 2)) if size < 16 else 0):
+            v = Dense.column(Fraction(random.choice((-2, -1, 1, 1, 2))) for _ in range(size))
+            Q = Q - Q @ v @ v.T * (2 / f.squared_norm(v))
+        columns = random.sample(Q.T.rows, size)
+        return Dense.of(
+            [sign * x for x in column] for column in columns for sign in [random.choice((1, -1))]
+        ).T
+
+    def _scales(self, size: int) -> list[Fraction]:
+        return sorted((Fraction(self.random.randint(1, 3)) for _ in range(size)), reverse=True)
+
+    def _columns(self, height: int, width: int) -> Dense:
+        """Orthonormal if there is room; usually the columns after those last handed out."""
+        random = self.random
+        start = random.choice(
+            (self.next_column.get(height, 0),) * 3 + (0, random.randrange(height))
+        )
+        self.next_column[height] = start + width
+        frame = self.frame(height) if random.random() < 0.75 else self._frame(height)
+        return Dense.of(frame.T.rows[(start + j) % height] for j in range(width)).T
+
+    def _table(self, height: int, width: int) -> Dense:
+        """Centred rows whose principal axes are the shared frame's."""
+        contrasts = (
+            _HALVES
+            if height == 5
+            else [[1] * k + [-k] + [0] * (height - k - 1) for k in range(1, height)]
+        )
+        columns = [
+            [scale * x for x in (contrasts[j] if j < len(contrasts) else [0] * height)]
+            for j, scale in enumerate(self.scales(width))
+        ]
+        return Dense.of(columns).T @ self.frame(width).T
+
+    def plain(self, height: int, width: int) -> Dense:
+        pool = self.random.choice(
+            (_SMALL, _SMALL, _SMALL, _SMALL[5:], _SMALL + _ODD, self.literals)
+        )
+        return Dense.of([self.random.choice(pool) for _ in range(width)] for _ in range(height))
+
+    def structured(self, height: int, width: int, is_data: bool) -> Dense:
+        kind = self.random.randrange(6)
+        if is_data and width > 1 and self.random.random() < 0.7:
+            return self._table(height, width)
+        if width == 1 and self.random.random() < 0.15:
+            return self.plain(height, 1) * 0
+        if kind < 2:
+            return (
+                self._columns(height, width) if height >= width else self._columns(width, height).T
+            )
+        if width == 1 and kind < 5:
+            power = self.random.choice((1, 2, -1))
+            return Dense.column(scale**power for scale in self.scales(height))
+        if kind == 2:
+            return self._table(height, width)
+        if kind == 3 and height == width:
+            pool = self.random.choice(((0, 1), (1, -1), (0, 1, 4), (1, 2, 3)))
+            values = Dense.column(Fraction(self.random.choice(pool)) for _ in range(height))
+            spectral: Dense = f.spectral_sum(self.frame(height), values)
+            return spectral
+        if kind == 4:
+            k = min(height, width)
+            U, V = (Dense(self.frame(size).T.rows[:k]).T for size in (height, width))
+            expansion: Dense = f.svd_expansion(U, Dense.column(self.scales(k)), V)
+            return expansion
+        return self.plain(height, width).applyfunc(
+            abs if self.random.random() < 0.7 else lambda x: Fraction(x > 0)
+        )
+
+
+def _symmetrised(value: Dense) -> Dense:
+    return Dense.of(
+        [value[min(i, j), max(i, j)] for j in range(value.shape[1])] for i in range(value.shape[0])
+    )
+
+
+def satisfies(instance: Instance, statements: Sequence[Statement]) -> bool:
+    try:
+        return all(map(instance.holds, statements))
+    except Undefined:
+        return False
+
+
+def _solved(
+    instance: Instance, variable: Expr, due: Sequence[Statement], start: Dense
+) -> Dense | None:
+    """`start`, moved so as to meet the equalities if they are linear in the variable."""
+    (name, symmetric), (height, width) = variable.data, start.shape
+    differences = [s.normalised()[0] for s in due if s.relation == "=="]
+
+    def misfit(value: Dense) -> list[Fraction]:
+        trial = Instance(instance.sizes, {**instance.values, name: value})
+        return [x for difference in differences for x in trial.value(difference).entries]
+
+    places = [(i, j) for i, j in product(range(height), range(width)) if not symmetric or i <= j]
+    if len(places) > _MOST_UNKNOWNS:
+        return None
+    steps = [
+        Dense.of(
+            [Fraction((r, c) == (i, j) or (symmetric and (c, r) == (i, j))) for c in range(width)]
+            for r in range(height)
+        )
+        for i, j in places
+    ]
+    span: Span[int] = Span(lambda row: row)
+    try:
+        base = misfit(start)
+        for number, step in enumerate(steps):
+            span.add(
+                number,
+                {
+                    k: x - b
+                    for k, (x, b) in enumerate(zip(misfit(start + step), base, strict=True))
+                    if x != b
+                },
+            )
+    except Undefined:
+        return None
+    rest, combination = span.reduced({k: -b for k, b in enumerate(base) if b})
+    return None if rest else sum((steps[k] * factor for k, factor in combination.items()), start)
+
+
+def _is_linear(statement: Statement, name: str) -> bool:
+    degrees: dict[int, int] = {}
+    for expr in nodes(statement.left, statement.right):
+        parts = [degrees[id(arg)] for arg in expr.args] or [
+            expr.op == "symbol" and expr.data[0] == name
+        ]
+        degree = sum(parts) if expr.op in ("matmul", "times") else max(parts)
+        degrees[id(expr)] = 2 * degree if expr.op == "reciprocal" else degree
+    # The slope of a quadratic is linear, though the tree of a gradient does not show it.
+    return max(degrees.values()) <= 1 + any(
+        e.op == "label" and e.data[0] == "grad" for e in nodes(statement.left, statement.right)
+    )
+
+
+def _build(
+    sizes: Mapping[str, int],
+    unknowns: Mapping[str, Expr],
+    needs: Sequence[tuple[Statement, set[str]]],
+    nonlinear: Sequence[set[str]],
+    fixed: Mapping[str, Dense],
+    stock: _Stock,
+) -> Instance | None:
+    random, values = stock.random, dict(fixed)
+    instance = Instance(sizes, values)
+    jumble = random.choice((0.5, 3))
+
+    hard = set().union(*nonlinear)
+
+    def rank(name: str) -> float:
+        """Variables that cannot be solved for come first, then small ones."""
+        alone = any(names == {name} for _, names in needs)
+        bulk = sum(dim != 1 for dim in unknowns[name].dims) + unknowns[name].data[1]
+        return float(random.random() * jumble + (-9 if alone else -4 if name in hard else bulk))
+
+    for name in sorted(sorted(unknowns.keys() - fixed.keys()), key=rank):
+        variable = unknowns[name]
+        height, width = map(instance.size, variable.dims)
+        due = [s for s, names in needs if name in names and names <= {name, *values}]
+        linked = set().union(*(names for s, names in needs if s.relation == "==" and s in due))
+        is_data = name in hard and not any(names == {name} for _, names in needs)
+        partners = sorted(linked - hard - fixed.keys())
+        for attempt in range(8 if due else 1):
+            structured = random.random() < (0.8 if due or name in hard else 0.5 if needs else 0.15)
+            value = (
+                stock.structured(height, width, is_data)
+                if structured
+                else stock.plain(height, width)
+            )
+            trial = {**values, name: _symmetrised(value) if variable.data[1] else value}
+            closed = due
+            # Solve for this variable, or for an earlier one again.
+            if partners and attempt in (1, 4, 7):
+                other = name if attempt == 1 and name in partners else random.choice(partners)
+                closed = [s for s, names in needs if {name, other} & names and names <= set(trial)]
+                solved = _solved(Instance(sizes, trial), unknowns[other], closed, trial[other])
+                trial[other] = solved or trial[other]
+            if satisfies(Instance(sizes, trial), closed):
+                values.update(trial)
+                break
+        else:
+            return None
+    return instance
+
+
+def instances(
+    assumptions: Sequence[Statement],
+    mentioned: Sequence[Expr],
+    tries: range,
+    fixed: Mapping[str, Dense] | None = None,
+) -> Iterator[Instance]:
+    """Instances that meet every assumption, small ones first. Each try has its own seed."""
+    roots = [*(side for s in assumptions for side in (s.left, s.right)), *mentioned]
+    unknowns, least = variables(*roots), least_sizes(*roots)
+    fixed = {name: value for name, value in (fixed or {}).items() if name in unknowns}
+    given = {
+        dim: size
+        for name, value in fixed.items()
+        for dim, size in zip(unknowns[name].dims, value.shape, strict=True)
+        if isinstance(dim, str)
+    }
+    needs = [(s, set(variables(s.left, s.right))) for s in assumptions]
+    nonlinear = [
+        {name for name in names if s.relation == "==" and not _is_linear(s, name)}
+        for s, names in needs
+    ]
+    # What is false often fails at or beside a number that the statements mention.
+    numbers = {e.data for e in nodes(*roots) if e.op == "number"}
+    literals = (
+        sorted({s * x + step for x in numbers for step in (-1, 0, 1) for s in (1, -1)}) + _ODD
+    )
+    large = [int(x) for x in literals if x.denominator == 1 and 6 < x <= _LARGEST_SIZE]
+    for attempt in tries:
+        random = Random(attempt)
+        choices: Sequence[int] = (
+            (1, 2, 2)
+            if attempt < 8
+            else (1, 2, 2, 3, 3)
+            if attempt < 60
+            else (1, 2, 2, 2, 3, 3, 3, 4, 5, 5, 6)
+        )
+        if attempt % 10 == 9 and attempt > 20 and not fixed:
+            choices = (1, 2, *(x for x in large if x <= 30 or not unknowns))
+        sizes = {
+            name: given.get(name) or max(low, random.choice(choices))
+            for name, low in sorted(least.items())
+        }
+        instance = _build(sizes, unknowns, needs, nonlinear, fixed, _Stock(random, literals))
+        if instance and satisfies(instance, assumptions):
+            yield instance

@@ -1,0 +1,199 @@
+"""Proposes nonnegative terms that an inequality might be a sum of. Untrusted."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations, combinations_with_replacement, permutations, product
+
+from refpca.symbolic.deadline import check_time
+from refpca.symbolic.kernel.polynomials import (
+    BOUND,
+    DELTA,
+    FREE,
+    SIZE,
+    Atom,
+    Index,
+    Monomial,
+    Poly,
+    indices_of,
+)
+from refpca.symbolic.kernel.rules import Kernel, Term
+from refpca.symbolic.search.rewriting import core, inverted, opened, sizes_in
+
+OWN = 50  # free indices numbered from here belong to a square, and are summed
+_MOST_FACTORS = 10
+
+
+def own_indices(root: Poly) -> list[Index]:
+    return [index for index in root.free() if index.number >= OWN]
+
+
+def _square(root: Poly) -> Poly:
+    return (root * root).summed(own_indices(root))
+
+
+def halves(monomial: Monomial, weights: set[str]) -> Iterator[Poly]:
+    """Each h whose summed square is the monomial, perhaps but for one entry of a weight."""
+    factors = [
+        a._replace(power=1 if a.power > 0 else -1)
+        for a in core(monomial)
+        for _ in range(abs(a.power))
+    ]
+    if not 0 < len(factors) <= _MOST_FACTORS:
+        return
+    for left_out in [None, *(k for k, atom in enumerate(factors) if atom.name in weights)]:
+        rest = [k for k in range(len(factors)) if k != left_out]
+        for chosen in combinations(rest, len(rest) // 2) if len(rest) % 2 == 0 else ():
+            half = [factors[k] for k in chosen]
+            others = [atom for k, atom in enumerate(factors) if k not in chosen]
+            atoms, names = opened(half, indices_of(half, BOUND) & indices_of(others, BOUND), OWN)
+            extra = [] if left_out is None else opened([factors[left_out]], ())[0]
+            root = Poly.of(*atoms)
+            weighted = (
+                root
+                * root
+                * Poly.of(
+                    *(a._replace(indices=tuple(names.get(i, i) for i in a.indices)) for a in extra)
+                )
+            )
+            if core(monomial) in map(core, weighted.summed(names.values()).terms):
+                yield root
+
+
+def _aligned(root: Poly, other: Poly) -> Iterator[Poly]:
+    """The other root, with its indices matched to some of this one's in every way."""
+    theirs = own_indices(other)
+    for ours in permutations(own_indices(root), len(theirs)):
+        if all(a.dim == b.dim for a, b in zip(ours, theirs, strict=True)):
+            yield other.renamed(dict(zip(theirs, ours, strict=True)))
+    pair = tuple(own_indices(root))
+    if not theirs and len(pair) == 2 and pair[0].dim == pair[1].dim:
+        yield other * Poly.of(Atom(DELTA, pair))  # a multiple of the identity
+
+
+def wedges(roots: Sequence[Poly]) -> Iterator[Poly]:
+    """u_i v_j - u_j v_i for each two vectors, whose squares prove Cauchy's inequality."""
+    vectors = [root for root in roots if len(own_indices(root)) == 1][:8]
+    for u, v in combinations(vectors, 2):
+        (i,), (own,) = own_indices(u), own_indices(v)
+        if i.dim == own.dim:
+            j = Index(FREE, OWN + 10, i.dim)
+            yield u * v.renamed({own: j}) - u.renamed({i: j}) * v.renamed({own: i})
+
+
+def _ratios(goal: Poly, part: Poly) -> Iterator[tuple[list[Atom], Fraction]]:
+    """Powers of the sizes, and a number, that turn a term of `part` into one of the goal."""
+    for (ours, x), (theirs, y) in product(part.terms.items(), goal.terms.items()):
+        if core(ours) == core(theirs):
+            yield [*sizes_in(theirs), *inverted(sizes_in(ours))], y / x
+
+
+def _binomials(goal: Poly, roots: Sequence[Poly]) -> Iterator[Poly]:
+    """Complete the square for each pair of roots."""
+    for root, other in product(roots, repeat=2):
+        for second in _aligned(root, other):
+            yield from (root + second, root - second)
+            cross = (root * second).summed(own_indices(root))
+            for (sizes, x), (own_sizes, y) in product(
+                _ratios(goal, cross), _ratios(goal, _square(root))
+            ):
+                for share in (1, 2):
+                    yield root + second * Poly.of(
+                        *sizes, *inverted(own_sizes), coefficient=x / y / share
+                    )
+
+
+def _rejections(roots: Sequence[Poly], frames: Iterable[Atom]) -> Iterator[Poly]:
+    """Each root less its projection on a variable that is known to be orthonormal."""
+    for root, frame in product(roots, frames):
+        for index in own_indices(root):
+            if frame.indices[0].dim == index.dim:
+                inner = Index(FREE, OWN + 20, index.dim)
+                column = [Index(FREE, OWN + 21, i.dim) for i in frame.indices[1:]]
+                projector = Poly.of(
+                    Atom(frame.name, (index, *column)), Atom(frame.name, (inner, *column))
+                )
+                yield root - (projector * root.renamed({index: inner})).summed([inner, *column])
+
+
+def guessed_roots(
+    kernel: Kernel, facts: Sequence[int], goal: Poly, seen: Iterable[Monomial]
+) -> Iterator[list[Poly]]:
+    """Lists of things to square, the likelier first."""
+    known = [kernel.facts[k] for k in facts]
+    weights = {atom.name for fact in known if fact.relation != "==" for atom in fact.poly.atoms()}
+    roots = distinct(
+        half
+        for monomial in dict.fromkeys([*goal.terms, *seen])
+        for half in halves(monomial, weights)
+    )[:16]
+    yield roots
+    frames = {
+        monomial[0]._replace(power=1)
+        for fact in known
+        if fact.relation == "==" and any(all(a.name == DELTA for a in m) for m in fact.poly.terms)
+        for monomial in fact.poly.terms
+        if monomial and monomial[0].name[0] not in (DELTA, SIZE) and monomial[0].indices
+    }
+    roots += [Poly.of()] if any(not core(monomial) for monomial in goal.terms) else []
+    yield [*_rejections(roots, sorted(frames)), *_binomials(goal, roots)]
+
+
+def distinct(polys: Iterable[Poly]) -> list[Poly]:
+    """Those that differ by more than a factor."""
+    found = {}
+    for poly in filter(None, polys):
+        lead = poly.terms[min(poly.terms)]
+        found[frozenset((m, c / lead) for m, c in poly.terms.items())] = poly
+    return list(found.values())
+
+
+def _size_fact(kernel: Kernel, name: str, minus: int) -> int:
+    wanted = (Poly.of(Atom(name)) - Poly.of(coefficient=minus)).terms
+    return next(k for k, fact in enumerate(kernel.facts) if fact.poly.terms == wanted)
+
+
+def _weighted(kernel: Kernel, term: Term, goals: Sequence[Poly]) -> Iterator[Term]:
+    """The term times such powers of n, and n - 1, as would make it resemble a goal."""
+    value = kernel.value(term)[0]
+    shifts = {
+        next(iter(Poly.of(*sizes).terms)) for goal in goals for sizes, _ in _ratios(goal, value)
+    }
+    for shift in sorted({(), *shifts}):
+        multiplier = term.multiplier * Poly.of(*(a._replace(power=a.power // 2) for a in shift))
+        odd = tuple((_size_fact(kernel, a.name, 0), ()) for a in shift if a.power % 2)
+        shifted = replace(term, multiplier=multiplier, uses=term.uses + odd)
+        yield shifted
+        for name in sorted({a.name for other in shifts for a in other} if len(shifts) > 1 else ()):
+            yield replace(shifted, uses=(*shifted.uses, (_size_fact(kernel, name, 1), ())))
+
+
+def nonnegative_terms(
+    kernel: Kernel, facts: Sequence[int], roots: Sequence[Poly], goals: Sequence[Poly]
+) -> Iterator[Term]:
+    """Each root's square, alone and times each known inequality; and products of those."""
+    signed = [k for k in facts if kernel.facts[k].relation != "=="]
+    sizeless = [k for k in signed if any(map(core, kernel.facts[k].poly.terms))]
+    scalars = [k for k in sizeless if not kernel.facts[k].free]
+    outer = goals[0].free()
+    for pair in combinations_with_replacement(scalars[:6], 2):
+        yield Term(Poly.of(), tuple((k, ()) for k in pair))
+    for root in [Poly.of(), *roots]:
+        own = own_indices(root)
+        yield from _weighted(kernel, Term(root, (), tuple(own)), goals)
+        for number in sizeless if root.atoms() else signed:
+            check_time()
+            free = kernel.facts[number].free
+            named = sorted(
+                {i for goal in goals for a in goal.atoms() for i in a.indices if i.kind < FREE}
+            )
+            choices = [
+                [i for i in (*own, *outer, *named) if i.dim == index.dim]
+                + [Index(FREE, OWN + 30 + k, index.dim)]
+                for k, index in enumerate(free)
+            ]
+            for indices in product(*choices):
+                summed = tuple(
+                    sorted({*own, *(i for i in indices if i.kind == FREE and i.number >= OWN)})
+                )
+                yield from _weighted(kernel, Term(root, ((number, indices),), summed), goals)
