@@ -50,8 +50,9 @@ def write(tmp_path):
 
 @pytest.fixture(params=[Lists, FlintLists, Limbs])
 def form(request, monkeypatch):
-    """Refine in each form of matrix, even at sizes where it would not be chosen."""
-    monkeypatch.setattr("refpca.engine.search.residuals.fastest_form", lambda *_: request.param)
+    """Refine and certify in each form of matrix, even at sizes where it would not be chosen."""
+    for home in ("search.residuals", "bounds.certify"):
+        monkeypatch.setattr(f"refpca.engine.{home}.fastest_form", lambda *_: request.param)
     return request.param
 
 

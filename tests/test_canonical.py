@@ -13,6 +13,7 @@ from tables import BITS, fixed
 
 from refpca.engine.bounds import canonical, rounding
 from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.search.pivots import propose_pivots
 
 
 def test_the_longest_column_needs_proof():
@@ -61,21 +62,22 @@ def by_the_rule(projector, count):
 
 @pytest.mark.parametrize("complement", [False, True])
 @pytest.mark.parametrize("seed", range(12))
-def test_a_sloppy_basis_is_enclosed_or_refused(seed, complement, monkeypatch):
-    pick, propose, accepted = random.Random(seed), canonical._propose, 0
+def test_a_sloppy_basis_is_enclosed_or_refused(seed, complement):
+    pick, accepted = random.Random(seed), 0
     true = numpy.linalg.qr(numpy.random.default_rng(seed).normal(size=(6, 3)))[0].T
     expected = list(by_the_rule(numpy.eye(6) - true.T @ true if complement else true.T @ true, 3))
 
-    def sloppy(projector, count):
-        pivots, mixing = propose(projector, count)
+    def sloppy(*arguments):
+        pivots, mixing = propose_pivots(*arguments)
         return pivots, [[x + (x >> slip) * pick.choice((-1, 1)) for x in row] for row in mixing]
 
-    monkeypatch.setattr(canonical, "_propose", sloppy)
     for bits, slip in itertools.product((60, 80, 88), (10, 20, 90)):  # noqa: B007
         rows = [[x + pick.choice((-1, 1)) * 2**bits for x in row] for row in fixed(true)]
         basis = Enclosure(rows, 2**bits + 2**50, F(1, 2**BITS))
         with suppress(rounding.Unsettled):
-            found = canonical.canonical_basis(canonical.Projector(basis, BITS, complement), 3)
+            found = canonical.canonical_basis(
+                canonical.Projector(basis, BITS, complement), 3, sloppy
+            )
             error = abs(numpy.array(found.rows, float) / 2.0**BITS - expected).max()
             assert error <= found.radius / 2**BITS
             accepted += 1
@@ -90,21 +92,24 @@ def test_the_bound_on_a_basis_has_each_of_its_terms(monkeypatch):
     monkeypatch.setattr(
         canonical, "longest", lambda squares, doubt: doubts.append(doubt) or len(doubts) - 1
     )
-    monkeypatch.setattr(canonical, "_propose", lambda *_: ([0, 1, 2], longer))
+
+    def propose(*_):
+        return [0, 1, 2], longer
+
     doubts = []
     # The entries of D are at most 2^-9, so its Frobenius norm is at most three times that.
-    assert canonical.canonical_basis(projector, 3).radius >= 3 * (one >> 9)
+    assert canonical.canonical_basis(projector, 3, propose).radius >= 3 * (one >> 9)
     assert doubts[2] - doubts[1] == doubts[1] - doubts[0] >= 2 * one * 3 * (one >> 9)
     doubts, longer = [], rows
     blurred = canonical.Projector(Enclosure(rows, radius, F(1, one)), BITS)
-    assert canonical.canonical_basis(blurred, 3).radius >= (2 + 3 * 4) * radius
+    assert canonical.canonical_basis(blurred, 3, propose).radius >= (2 + 3 * 4) * radius
     doubts, longer = [], [[2 * x for x in row] for row in rows]
     with pytest.raises(rounding.Unsettled):
-        canonical.canonical_basis(projector, 3)
+        canonical.canonical_basis(projector, 3, propose)
 
 
 @pytest.mark.parametrize("fault", ["order", "sign", "upper", "length"])
-def test_a_wrong_choice_of_basis_is_rejected(fault, monkeypatch):
+def test_a_wrong_choice_of_basis_is_rejected(fault):
     one = 1 << BITS
     projector = canonical.Projector(Enclosure([[one, 0, 0], [0, one, 0]], 1, F(1, one)), BITS)
     proposal = {
@@ -113,7 +118,6 @@ def test_a_wrong_choice_of_basis_is_rejected(fault, monkeypatch):
         "upper": ([0, 1], [[one * 3 // 5, one * 4 // 5], [-one * 4 // 5, one * 3 // 5]]),
         "length": ([0, 1], [[one, 0], [0, 2 * one]]),
     }[fault]
-    assert canonical.canonical_basis(projector, 2).rows == projector.basis.rows
-    monkeypatch.setattr(canonical, "_propose", lambda *_: proposal)
+    assert canonical.canonical_basis(projector, 2, propose_pivots).rows == projector.basis.rows
     with pytest.raises(rounding.Unsettled):
-        canonical.canonical_basis(projector, 2)
+        canonical.canonical_basis(projector, 2, lambda *_: proposal)

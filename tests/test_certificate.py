@@ -11,8 +11,10 @@ from tables import BITS, fixed, orthogonal, with_spectrum
 
 from refpca.analysis.covariance import rational_matrix, symmetric_entries
 from refpca.engine.bounds.certify import (
-    Rejected,
+    Pairs,
+    Proposal,
     Spectrum,
+    Unproved,
     brackets_roots,
     certify,
     certify_roots,
@@ -20,6 +22,7 @@ from refpca.engine.bounds.certify import (
 )
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.matrices import Pencil
+from refpca.engine.integers.lists import Lists
 from refpca.engine.search.residuals import ResidualState
 
 
@@ -28,11 +31,12 @@ def symmetric(values):
 
 
 def trial(matrix, vectors, precision=BITS):
-    return ResidualState(matrix, precision, vectors, BITS).centred(BITS + 8)
+    state = ResidualState(matrix, precision, vectors, BITS).centred(BITS + 8)
+    return matrix, Proposal([state.pairs()], precision)
 
 
 def spectrum(values, vectors, accuracy=90):
-    return certify(trial(symmetric(values), vectors), accuracy)
+    return certify(*trial(symmetric(values), vectors), accuracy)
 
 
 def test_true_vectors_are_accepted():
@@ -63,7 +67,7 @@ def test_wrong_vectors_are_rejected():
         ([5, 3, 2, 1], [[0] * 4, *good[1:]], "orthonormal"),
         ([5, 3, 2, 1], [[2 * x for x in good[0]], *good[1:]], "orthonormal"),
     ]:
-        with pytest.raises(Rejected, match=reason):
+        with pytest.raises(Unproved, match=reason):
             spectrum(values, vectors)
 
 
@@ -88,8 +92,8 @@ def test_whatever_is_accepted_is_true(seed):
             for row, s in zip(true, stretch, strict=True)
         ]
         try:
-            found = certify(trial(symmetric(values), vectors, pick.choice((8, 14, BITS))), 0)
-        except Rejected:
+            found = certify(*trial(symmetric(values), vectors, pick.choice((8, 14, BITS))), 0)
+        except Unproved:
             continue
         accepted += 1
         for k, cluster in enumerate(found.clusters):
@@ -113,8 +117,10 @@ def test_no_bound_is_below_what_the_argument_needs(seed):
         vectors = [[int(x * 2.0**BITS) for x in row] for row in X]
         S = Enclosure(numpy.diag(values).tolist(), blur)
         try:
-            found = certify(trial(SimpleNamespace(enclose=lambda _, S=S: S), vectors), 0)
-        except Rejected:
+            found = certify(
+                *trial(SimpleNamespace(size=size, enclose=lambda _, S=S: S), vectors), 0
+            )
+        except Unproved:
             continue
         X = numpy.array(found.vectors, dtype=float) / 2.0**BITS
         for cluster in found.clusters:
@@ -139,8 +145,9 @@ def test_no_bound_is_below_what_the_argument_needs(seed):
 def by_hand(values, vectors, blur=0):
     """The certificate of a diagonal matrix, with each centre on the eigenvalue of its own row."""
     S = Enclosure(numpy.diag(values).tolist(), blur)
-    proposed = ResidualState(SimpleNamespace(enclose=lambda _: S), BITS, fixed(vectors), BITS)
-    return certify(proposed.recentred([value << 20 for value in values], 20), 0).clusters
+    pairs = Pairs(Lists(fixed(vectors)), BITS, [value << 20 for value in values], 20)
+    matrix = SimpleNamespace(size=len(values), enclose=lambda _: S)
+    return certify(matrix, Proposal([pairs], BITS), 0).clusters
 
 
 def test_each_term_of_the_bound_is_there():
@@ -157,7 +164,7 @@ def test_overlapping_intervals_are_rejected(monkeypatch):
     monkeypatch.setattr(
         "refpca.engine.bounds.certify.chains", lambda *_: [range(k, k + 1) for k in range(4)]
     )
-    with pytest.raises(Rejected, match="overlap"):
+    with pytest.raises(Unproved, match="overlap"):
         spectrum([5, 2, 2, -1], fixed(orthogonal(4)))
 
 
@@ -193,7 +200,7 @@ def test_false_ties_are_rejected():
     def attempt(values, polynomial, vectors, chosen=(0,)):
         rows = [[value * (i == j) for j in range(3)] for i, value in enumerate(values)]
         matrix = rational_matrix(*symmetric_entries(rows, False))
-        clusters = certify(trial(matrix, identity), 50).clusters
+        clusters = certify(*trial(matrix, identity), 50).clusters
         certify_roots(matrix, [clusters[k] for k in chosen], tuple(map(F, polynomial)), vectors)
 
     attempt([2, 2, 1], [-2], axes)
@@ -206,5 +213,5 @@ def test_false_ties_are_rejected():
         (([2, 2 - tiny, 1], [-3, 2], [axes[0], [0, 0, 1]]), "one root each"),
         (([2, 1, 0], [-3, 2], axes, (0, 0)), "one root each"),
     ]:
-        with pytest.raises(Rejected, match=reason):
+        with pytest.raises(Unproved, match=reason):
             attempt(*arguments)

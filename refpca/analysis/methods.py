@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import floor
 
-from refpca.engine.bounds.matrices import SymmetricMatrix
 from refpca.engine.integers.product import largest_row_sum
 from refpca.engine.search.refine import Basis
+from refpca.engine.search.residuals import Approximable
 from refpca.errors import InputError
 
 METHODS = ("auto", "lagrange", "deflation", "als")
@@ -23,7 +23,7 @@ class TextbookGuesser:
     shifted: bool
     stalled: int = 0
 
-    def __call__(self, matrix: SymmetricMatrix) -> Basis:
+    def __call__(self, matrix: Approximable) -> Basis:
         from refpca import textbook
 
         size = matrix.size

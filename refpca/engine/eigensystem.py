@@ -1,19 +1,18 @@
 """Eigenvalues and canonical eigenvectors, found directly or through a Gram matrix."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 
+from refpca.engine import tuning
 from refpca.engine.bounds.canonical import Projector, canonical_basis, oriented
+from refpca.engine.bounds.certify import Polynomial
 from refpca.engine.bounds.enclosure import Enclosure, spread
 from refpca.engine.bounds.interval import Interval, power_of_two, sign
 from refpca.engine.bounds.matrices import Gram, SymmetricMatrix
 from refpca.engine.bounds.rounded import RoundedNumber
 from refpca.engine.bounds.rounding import bits_for, decade, round_correctly
-from refpca.engine.search.refine import Basis
-from refpca.engine.solver import Solver
-
-Guesser = Callable[[SymmetricMatrix], Basis]
+from refpca.engine.search.pivots import propose_pivots
+from refpca.engine.solver import Guesser, Solver
 
 
 class Eigensystem:
@@ -30,15 +29,22 @@ class Eigensystem:
     ) -> None:
         self.gram = matrix if isinstance(matrix, Gram) and not direct else None
         self.size = len(self.gram.column_weights) if self.gram else matrix.size
-        self.max_bits = max_bits
+        self.matrix, self.max_bits = matrix, max_bits
         # The more entries there are to round, the nearer one of them comes to a midpoint.
-        bits += max(0, (self.size * (leading or matrix.size)).bit_length() - 14)
+        bits += max(
+            0,
+            (self.size * (leading or matrix.size)).bit_length() - tuning.ENTRIES_WITHIN_MARGIN_BITS,
+        )
         if self.gram:
-            bits += self.size.bit_length() + 24  # what mapping the vectors back usually costs
-        self._solver = Solver(matrix, bits, max_bits, guesser(matrix) if guesser else None, leading)
+            bits += self.size.bit_length() + tuning.GRAM_GUARD_BITS
+        self._solver = Solver(matrix, bits, max_bits, guesser, leading)
         self._known_rank = matrix.known_rank
         # The eigenvalues after these are zero.
         self._solved = matrix.size if matrix.known_rank is None else matrix.known_rank
+
+    def polynomials(self) -> list[Polynomial]:
+        """Those behind the equalities that have been proved so far."""
+        return self._solver.polynomials()
 
     def compare(self, index: int, value: Fraction) -> int:
         """The exact sign of eigenvalue - value."""
@@ -102,8 +108,8 @@ class Eigensystem:
         """The first `count` canonical eigenvectors, as rows. May raise Unsettled."""
         spans = sorted({self.equal_range(i) for i in range(count)}, key=lambda span: span.start)
         if any(len(span) > 1 for span in spans):
-            bits += 3 * min(count, self.size).bit_length() + 8  # spent on choosing within a tie
-        places = bits + 16
+            bits += tuning.tie_bits(min(count, self.size))
+        places = bits + tuning.VECTOR_GUARD_BITS
         unit = power_of_two(-places)
         if self.gram and not self.rank:
             basis = Enclosure([[0] * self.size], 0, unit)
@@ -118,7 +124,7 @@ class Eigensystem:
             projector = Projector(
                 basis if is_complement else basis.take(span), places, is_complement
             )
-            chosen = canonical_basis(projector, min(span.stop, count) - span.start)
+            chosen = canonical_basis(projector, min(span.stop, count) - span.start, propose_pivots)
             rows += chosen.rows
             radius = max(radius, chosen.radius)
         return Enclosure(rows, radius, unit)

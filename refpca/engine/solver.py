@@ -2,18 +2,21 @@
 
 Every answer is read off a certificate. Intervals are tried first; an equality, which no
 interval can show, is proved exactly. Eigenvalues are numbered from 0, largest first.
+
+This file is trusted. The search gets only copies from it, and has no say in what is concluded.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from operator import eq
 
+from refpca.engine import tuning
 from refpca.engine.bounds.certify import (
     Cluster,
     Polynomial,
-    Rejected,
     Spectrum,
+    Unproved,
     brackets_roots,
     certify,
     certify_roots,
@@ -24,13 +27,31 @@ from refpca.engine.bounds.interval import Interval, floor_scaled, power_of_two, 
 from refpca.engine.bounds.matrices import SymmetricMatrix
 from refpca.engine.bounds.rounded import brief
 from refpca.engine.bounds.rounding import undecided
-from refpca.engine.integers.product import shifted
+from refpca.engine.integers.product import Matrix, shifted
 from refpca.engine.search.nullspace import null_vectors
 from refpca.engine.search.recognise import recognise
-from refpca.engine.search.refine import Basis, Goal, guess, refine
-from refpca.engine.search.residuals import ResidualState
+from refpca.engine.search.refine import Basis, Goal, afresh, guess, refine
+from refpca.engine.search.residuals import Approximable
 
-_CLAIM_MARGIN = 12
+Guesser = Callable[[Approximable], Basis]
+
+
+def _copy(rows: Matrix) -> Matrix:
+    return list(map(list, rows))
+
+
+def _for_the_search(matrix: SymmetricMatrix) -> Approximable:
+    def enclose(bits: int) -> Enclosure:
+        own = matrix.enclose(bits)
+        return Enclosure(_copy(own.rows), own.radius, own.unit)
+
+    return Approximable(matrix.size, matrix.likely_depth, enclose)
+
+
+def null_vectors_of(matrix: SymmetricMatrix, polynomial: Polynomial, count: int) -> Matrix | None:
+    """What the search takes for a basis of the null space of f(S), if it has `count` vectors."""
+    value = polynomial_of(matrix, polynomial)
+    return value and null_vectors(_copy(value), count)
 
 
 class Solver:
@@ -41,49 +62,54 @@ class Solver:
         matrix: SymmetricMatrix,
         bits: int,
         max_bits: int,
-        start: Basis | None = None,
+        guesser: Guesser | None = None,
         leading: int | None = None,
     ) -> None:
         """`leading` is a hint that only so many eigenpairs will be wanted to `bits`."""
         self.matrix, self.max_bits = matrix, max_bits
         self._leading = leading or matrix.size
+        self._searched = _for_the_search(matrix)
         self._equal: set[range] = set()
         self._rational: dict[range, Fraction] = {}
         self._attempts: dict[tuple[Polynomial, tuple[range, ...]], bool] = {}
         # One fine enclosure serves the later, coarser ones.
-        matrix.enclose(min(bits, max_bits) + 96)
-        self._state = self._solve(start or guess(matrix), Goal(bits, 0, max_bits, self._leading))
+        matrix.enclose(min(bits, max_bits) + tuning.ENCLOSURE_GUARD_BITS)
+        start = (guesser or guess)(self._searched)
+        self._state = self._solve(start, Goal(bits, 0, max_bits, self._leading))
 
     def _solve(self, basis: Basis, goal: Goal) -> tuple[Spectrum, int]:
-        trial, accuracy = refine(self.matrix, basis, goal)
+        proposal, accuracy = refine(self._searched, basis, goal)
+        # Each round counts as finer than the last, whatever is claimed, so that the cap is reached.
+        least = goal.least if goal.leading == self.matrix.size else 0
+        accuracy = min(self.max_bits, max(accuracy, least, tuning.LEAST_ACCURACY))
         while True:
             try:
-                return certify(trial, max(0, accuracy - _CLAIM_MARGIN)), accuracy
-            except Rejected:
+                claimed = max(0, accuracy - tuning.CLAIM_MARGIN_BITS)
+                return certify(self.matrix, proposal, claimed), accuracy
+            except Unproved:
                 if accuracy >= self.max_bits:
                     raise undecided("the spectrum", self.max_bits) from None
-                accuracy = min(self.max_bits, accuracy * 5 // 4 + 32)
-                basis = guess(self.matrix, accuracy)
-                trial = ResidualState(self.matrix, basis.bits, basis.vectors, basis.bits)
-                trial = trial.centred(basis.bits)
+                accuracy = min(self.max_bits, accuracy * 5 // 4 + tuning.RETRY_MARGIN_BITS)
+                proposal = afresh(self._searched, accuracy)
 
     def _sharpen(
         self, subject: str, relative: int | None = None, leading: int | None = None
     ) -> None:
         """Refine to `relative` bits below every gap, or, not knowing the need, to double."""
         spectrum, accuracy = self._state
-        basis = Basis(spectrum.vectors, spectrum.vector_bits, accuracy)
+        basis = Basis(_copy(spectrum.vectors), spectrum.vector_bits, accuracy)
         reached = spectrum.vector_bits
         if (
             relative
             and leading
             and leading <= self._leading < self.matrix.size
-            and reached < relative + 96
+            and reached < relative + tuning.ENCLOSURE_GUARD_BITS
         ):
-            goal = Goal(relative, reached + 16, self.max_bits, self._leading)
+            goal = Goal(relative, reached + tuning.VECTOR_GUARD_BITS, self.max_bits, self._leading)
             if goal.least < self.max_bits:
                 self._state = self._solve(basis, goal)
-                return
+                if self._state[0].vector_bits > reached:
+                    return
         if accuracy >= self.max_bits:
             raise undecided(subject, self.max_bits)
         least = 2 * accuracy if relative is None else accuracy + accuracy // 8 + 16
@@ -108,20 +134,29 @@ class Solver:
             return False
         key = polynomial, tuple(cluster.indices for cluster in clusters)
         if key not in self._attempts:
-            value = polynomial_of(self.matrix, polynomial)
-            vectors = value and null_vectors(value, sum(map(len, key[1])))
-            if vectors:
-                certify_roots(self.matrix, clusters, polynomial, vectors)
+            vectors = null_vectors_of(self.matrix, polynomial, sum(map(len, key[1])))
+            try:
+                certify_roots(self.matrix, clusters, polynomial, vectors or [])
+            except Unproved:
+                self._attempts[key] = False
+            else:
                 self._equal.update(key[1])
                 if len(clusters) == 1:
                     self._rational[key[1][0]] = -polynomial[0]
-            self._attempts[key] = bool(vectors)
+                self._attempts[key] = True
         return self._attempts[key]
 
     def _root_sum(self, clusters: Sequence[Cluster]) -> Fraction | None:
         """If these clusters prove to be the roots of a rational polynomial, the roots' sum."""
-        polynomial = recognise([self._interval(c) for c in clusters], self.matrix.unit)
+        guessed = recognise([self._interval(c) for c in clusters], self.matrix.unit)
+        polynomial = tuple(map(Fraction, guessed or ()))
         return -polynomial[0] if polynomial and self._prove_roots(clusters, polynomial) else None
+
+    def polynomials(self) -> list[Polynomial]:
+        """Those whose roots have been proved to be eigenvalues, so far."""
+        intervals = (cluster.interval for cluster in self._state[0].clusters)
+        points: list[Polynomial] = [(-own.low,) for own in intervals if eq(*own.ends)]
+        return [key[0] for key, holds in list(self._attempts.items()) if holds] + points
 
     def compare(self, index: int, value: Fraction) -> int:
         """The exact sign of eigenvalue - value."""
@@ -195,7 +230,7 @@ class Solver:
             errors = [c.vector_error for c in clusters if c.indices in spans]
             known = [error for error in errors if error is not None]
             if len(known) == len(spans) and (worst := max(known)) <= power_of_two(-bits):
-                places = bits + 16
+                places = bits + tuning.VECTOR_GUARD_BITS
                 rows = spectrum.vectors[: max(span.stop for span in spans)]
                 rows = shifted(rows, places - spectrum.vector_bits)
                 return Enclosure(rows, floor_scaled(worst, places) + 2, power_of_two(-places))

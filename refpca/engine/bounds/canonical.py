@@ -12,11 +12,12 @@ sqrt(2) ||N|| <= ||D|| + ||N||^2 in the Frobenius norm, and as N moves continuou
 ||N|| <= ||D|| whenever ||D|| <= 1/4. The choice of columns is then rechecked on enclosures.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import ceil, isqrt
+from math import ceil
+from operator import index
 
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import power_of_two
@@ -24,6 +25,11 @@ from refpca.engine.bounds.rounding import Unsettled
 from refpca.engine.integers.product import Matrix, dot, largest, unit_rows
 
 _TIE_BITS = 64
+
+Proposer = Callable[
+    [Callable[[Sequence[int]], Matrix], list[int], int, int], tuple[list[int], Matrix]
+]
+"""Given columns, squared lengths, bits and a count, it proposes the columns to choose, and Z."""
 
 
 def longest(squares: Sequence[int], radius: int) -> int:
@@ -82,9 +88,16 @@ class Projector:
         return [one - square for square in squares] if self.complement else squares, radius
 
 
-def canonical_basis(projector: Projector, count: int) -> Enclosure:
+def canonical_basis(projector: Projector, count: int, propose: Proposer) -> Enclosure:
     """The first `count` vectors that the rule picks, in the projector's units."""
-    pivots, mixing = _propose(projector, count)
+    squares, doubt = projector.squared_lengths
+    chosen, rows = propose(
+        lambda indices: projector.columns(indices).rows, list(squares), projector.bits, count
+    )
+    pivots, mixing = list(map(index, chosen)), [list(map(index, row)) for row in rows]
+    is_shaped = {len(pivots), len(mixing), *map(len, mixing)} == {count}
+    if not is_shaped or not all(0 <= pivot < len(squares) for pivot in pivots):
+        raise Unsettled
     unit = power_of_two(-projector.bits)
     if any(row[k] <= 0 or any(row[k + 1 :]) for k, row in enumerate(mixing)):
         raise Unsettled
@@ -94,34 +107,9 @@ def canonical_basis(projector: Projector, count: int) -> Enclosure:
     if distance > Fraction(1, 4):
         raise Unsettled
     radius = nearly.radius + ceil(distance / unit)
-    squares, doubt = projector.squared_lengths
     for pivot, vector in zip(pivots, nearly.rows, strict=True):
         if longest(squares, doubt) != pivot:
             raise Unsettled
         squares = [square - x * x for square, x in zip(squares, vector, strict=True)]
         doubt += square_radius(vector, radius)
     return Enclosure(nearly.rows, radius, unit)
-
-
-def _propose(projector: Projector, count: int) -> tuple[list[int], Matrix]:
-    """Follow the rule in fixed point, untrusted; return the columns chosen and Z."""
-    bits = projector.bits
-    squares = list(projector.squared_lengths[0])
-    coordinates: Matrix = [[] for _ in squares]
-    mixing_columns: Matrix = []
-    pivots: list[int] = []
-    # One large product is cheaper than many small ones.
-    whole = projector.columns(range(len(squares))).rows if 4 * count > len(squares) else None
-    for _ in range(count):
-        pivot = longest(squares, 0) if max(squares) > 0 else 0
-        length = isqrt(max(squares[pivot], 1))
-        earlier = list(coordinates[pivot])
-        for j, entry in enumerate(whole[pivot] if whole else projector.columns([pivot]).rows[0]):
-            value = ((entry << bits) - dot(earlier, coordinates[j])) // length
-            coordinates[j].append(value)
-            squares[j] -= value * value
-        for column in mixing_columns:
-            column.append(-dot(earlier, column) // length)
-        mixing_columns.append([0] * len(pivots) + [(1 << 2 * bits) // length])
-        pivots.append(pivot)
-    return pivots, [list(row) for row in zip(*mixing_columns, strict=True)]

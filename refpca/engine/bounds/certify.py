@@ -1,5 +1,8 @@
 """The certificate: the only source of a `Spectrum`. Trusted, exact, and free of any solver.
 
+It takes the matrix from its caller. From the search it takes only integers, which it copies, and it
+forms every residual itself.
+
 S is the true symmetric matrix, X holds m proposed eigenvectors as rows, mu is any number,
 g >= ||XX' - I|| and e >= ||X(S - mu)||, in the spectral norm, with g <= 1/2.
 
@@ -21,15 +24,21 @@ from dataclasses import InitVar, dataclass
 from fractions import Fraction
 from itertools import pairwise
 from math import gcd, lcm
-from operator import mul
+from operator import index, mul
 
 from refpca.engine.bounds.interval import Interval, power_of_two
 from refpca.engine.bounds.matrices import SymmetricMatrix
-from refpca.engine.integers.backends import product
+from refpca.engine.integers.backends import fastest_form, product
 from refpca.engine.integers.bigint import ceil_sqrt
-from refpca.engine.integers.lists import Integers
-from refpca.engine.integers.product import Matrix, dot, largest, transpose, unit_rows
-from refpca.engine.search.residuals import ResidualState
+from refpca.engine.integers.lists import Integers, check_shapes
+from refpca.engine.integers.product import (
+    Matrix,
+    dot,
+    largest,
+    largest_row_sum,
+    transpose,
+    unit_rows,
+)
 
 Polynomial = tuple[Fraction, ...]
 """A monic polynomial: its coefficients after the leading 1, highest power first."""
@@ -37,8 +46,29 @@ Polynomial = tuple[Fraction, ...]
 _SEAL = object()
 
 
-class Rejected(Exception):
+class Unproved(Exception):
     """The evidence does not prove what it claims."""
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Proposed eigenvectors vectors[i] / 2^bits, with eigenvalues centres[i] / 2^places."""
+
+    vectors: Integers
+    bits: int
+    centres: list[int]
+    places: int
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The centres are in the unit of the matrix's enclosure at `precision`.
+
+    Rows that were refined less come in a part of their own, since short ones multiply faster.
+    """
+
+    parts: Sequence[Pairs]
+    precision: int
 
 
 @dataclass(frozen=True)
@@ -78,12 +108,40 @@ def gram_defect(vectors: Integers, bits: int) -> Integers:
     return vectors @ vectors.T - vectors.of(unit_rows(len(vectors))).shifted(2 * bits)
 
 
-def _defect_bound(trial: ResidualState, rows: Sequence[int]) -> int:
+def _copied(part: Pairs, form: type[Integers], size: int) -> Pairs:
+    centres, bits, places = list(map(index, part.centres)), index(part.bits), index(part.places)
+    try:
+        vectors = form.copy_of(part.vectors)
+        check_shapes(vectors.shape, (len(centres), size))
+    except ValueError:
+        raise Unproved("each vector needs an entry per variable, and a centre") from None
+    if min(bits, places) < 0:
+        raise Unproved("a scale is negative")
+    return Pairs(vectors, bits, centres, places)
+
+
+def _measured(parts: Sequence[Pairs], matrix: Integers) -> tuple[Pairs, list[int], list[int]]:
+    """All the pairs on one scale; and for each, x . x and a bound on the entries of x(A - mu)."""
+    bits, places = max(part.bits for part in parts), max(part.places for part in parts)
+    squares, bounds = [], []
+    for part in parts:
+        vectors, more_bits, more_places = part.vectors, bits - part.bits, places - part.places
+        residuals = (vectors @ matrix).shifted(part.places) - vectors.scaled(part.centres)
+        bounds += [int(bound) << more_bits + more_places for bound in residuals.row_bounds()]
+        squares += [int(square) << 2 * more_bits for square in vectors.dots(vectors)]
+    if len(parts) == 1:
+        return parts[0], squares, bounds
+    vectors = matrix.stack([part.vectors.shifted(bits - part.bits) for part in parts])
+    centres = [centre << places - part.places for part in parts for centre in part.centres]
+    return Pairs(vectors, bits, centres, places), squares, bounds
+
+
+def _defect_bound(pairs: Pairs, squares: Sequence[int], rows: Sequence[int]) -> int:
     """At least ||XX' - I|| for these rows, times 2^(2 bits)."""
     if len(rows) == 1:
-        return abs(int(trial.squares[rows[0]]) - (1 << 2 * trial.bits))
+        return abs(squares[rows[0]] - (1 << 2 * pairs.bits))
     # No eigenvalue exceeds the largest sum of absolute values in a row.
-    return len(rows) * int(max(gram_defect(trial.vectors.take(rows), trial.bits).row_bounds()))
+    return len(rows) * int(max(gram_defect(pairs.vectors.take(rows), pairs.bits).row_bounds()))
 
 
 def chains(centres: Sequence[int], reach: int) -> list[range]:
@@ -92,40 +150,42 @@ def chains(centres: Sequence[int], reach: int) -> list[range]:
     return [range(start, stop) for start, stop in pairwise([0, *cuts, len(centres)])]
 
 
-def certify(trial: ResidualState, accuracy: int) -> Spectrum:
+def certify(symmetric: SymmetricMatrix, proposal: Proposal, accuracy: int) -> Spectrum:
     """Enclose every eigenvalue and invariant subspace.
 
-    Raises Rejected unless the trial is a full basis with residuals below 2^-accuracy ||S||.
+    Raises Unproved unless the proposal is a full basis with residuals below 2^-accuracy ||S||.
     """
-    matrix, bits, places = trial.matrix, trial.bits, trial.places
-    size, one = len(matrix.rows), 1 << bits
-    if len(trial) != size:
-        raise Rejected("one vector per eigenvalue is needed")
+    size, precision = symmetric.size, max(1, index(proposal.precision))
+    matrix, form = symmetric.enclose(precision), fastest_form(size, precision)
+    parts = [_copied(part, form, size) for part in proposal.parts]
+    if sum(len(part.vectors) for part in parts) != size:
+        raise Unproved("one vector per eigenvalue is needed")
+    pairs, squares, bounds = _measured(parts, form.of(matrix.rows))
+    bits, places, one = pairs.bits, pairs.places, 1 << pairs.bits
 
     # In units of 2^-places: misfit >= ||x(S - mu)||. The entries of S are uncertain by
     # `radius`, which moves xS by at most size * radius * ||x||, and ||x|| <= 2 is checked below.
     root_size, blur = ceil_sqrt(size), 2 * size * matrix.radius << places
-    order = sorted(range(size), key=lambda i: -trial.centres[i])
-    centres, bounds = [int(trial.centres[i]) for i in order], trial.residuals.row_bounds()
-    misfits = [_ceil_shift(root_size * int(bounds[i]), bits) + blur for i in order]
-    if max(misfits) << accuracy > trial.norm << places:
-        raise Rejected("a residual is larger than claimed")
+    order = sorted(range(size), key=lambda i: -pairs.centres[i])
+    centres = [pairs.centres[i] for i in order]
+    misfits = [_ceil_shift(root_size * bounds[i], bits) + blur for i in order]
+    if max(misfits) << accuracy > largest_row_sum(matrix.rows) << places:
+        raise Unproved("a residual is larger than claimed")
 
     groups = chains(centres, 4 * root_size * max(misfits))
-    middles, radii, leaks, defects = [], [], [], []
+    middles, radii, es, gs = [], [], [], []
     for group in groups:
         members = slice(group.start, group.stop)
-        defect = _ceil_shift(_defect_bound(trial, order[members]), bits)  # g
-        if 2 * defect > one:
-            raise Rejected("the vectors are not close to orthonormal")
-        middle = (centres[group[0]] + centres[group[-1]]) // 2
-        offset = centres[group[0]] - middle
-        leak = ceil_sqrt(dot(misfits[members], misfits[members]))
-        leak += _ceil_shift(offset * (one + defect), bits)  # e
-        middles.append(middle)
-        radii.append(_ceil_div(leak * one, one - defect))
-        leaks.append(leak)
-        defects.append(defect)
+        g = _ceil_shift(_defect_bound(pairs, squares, order[members]), bits)
+        if 2 * g > one:
+            raise Unproved("the vectors are not close to orthonormal")
+        mu = (centres[group[0]] + centres[group[-1]]) // 2
+        e = ceil_sqrt(dot(misfits[members], misfits[members]))
+        e += _ceil_shift((centres[group[0]] - mu) * (one + g), bits)
+        middles.append(mu)
+        radii.append(_ceil_div(e * one, one - g))
+        es.append(e)
+        gs.append(g)
 
     clusters: list[Cluster] = []
     unit = matrix.unit * power_of_two(-places)
@@ -133,12 +193,12 @@ def certify(trial: ResidualState, accuracy: int) -> Spectrum:
         neighbours = [j for j in (k - 1, k + 1) if 0 <= j < len(groups)]
         gaps = [abs(middles[j] - middles[k]) - radii[j] for j in neighbours]
         if any(gap <= radii[k] for gap in gaps):
-            raise Rejected("two intervals overlap")
-        outside = _ceil_div(leaks[k] * one, min(gaps)) if gaps else 0  # s
-        error = Fraction(defects[k] + 2 * outside, one) if 2 * outside <= one else None
+            raise Unproved("two intervals overlap")
+        s = _ceil_div(es[k] * one, min(gaps)) if gaps else 0
+        error = Fraction(gs[k] + 2 * s, one) if 2 * s <= one else None
         interval = Interval(middles[k] - radii[k], middles[k] + radii[k], unit)
         clusters += [Cluster(group, interval, error)] * len(group)
-    return Spectrum(_SEAL, tuple(clusters), trial.vectors.take(order).plain(), bits)
+    return Spectrum(_SEAL, tuple(clusters), pairs.vectors.take(order).plain(), bits)
 
 
 def polynomial_of(symmetric: SymmetricMatrix, polynomial: Polynomial) -> Matrix | None:
@@ -168,7 +228,7 @@ def polynomial_of(symmetric: SymmetricMatrix, polynomial: Polynomial) -> Matrix 
     return rows
 
 
-def _value(polynomial: Polynomial, at: Fraction) -> Fraction:
+def value_at(polynomial: Polynomial, at: Fraction) -> Fraction:
     total = Fraction(1)
     for coefficient in polynomial:
         total = total * at + coefficient
@@ -180,7 +240,8 @@ def brackets_roots(polynomial: Polynomial, clusters: Sequence[Cluster]) -> bool:
     return len({cluster.indices for cluster in clusters}) == len(clusters) == len(
         polynomial
     ) and all(
-        _value(polynomial, cluster.interval.low) * _value(polynomial, cluster.interval.high) <= 0
+        value_at(polynomial, cluster.interval.low) * value_at(polynomial, cluster.interval.high)
+        <= 0
         for cluster in clusters
     )
 
@@ -192,15 +253,18 @@ def certify_roots(
     null_vectors: Matrix,
 ) -> None:
     """Prove that each cluster, of one spectrum of S, is a single root of the polynomial."""
+    null_vectors = [list(map(index, vector)) for vector in null_vectors]
+    if any(len(vector) != symmetric.size for vector in null_vectors):
+        raise Unproved("a null vector has the wrong length")
     if not brackets_roots(polynomial, clusters):
-        raise Rejected("the clusters do not hold one root each")
+        raise Unproved("the clusters do not hold one root each")
     if len(null_vectors) != sum(len(cluster.indices) for cluster in clusters):
-        raise Rejected("one null vector per eigenvalue is needed")
+        raise Unproved("one null vector per eigenvalue is needed")
     # Vectors are independent if each has a coordinate at which it alone is nonzero.
     columns = transpose(null_vectors)
     users = ([k for k, entry in enumerate(column) if entry] for column in columns)
     if len({only[0] for only in users if len(only) == 1}) != len(null_vectors):
-        raise Rejected("the null vectors are not shown to be independent")
+        raise Unproved("the null vectors are not shown to be independent")
     value = polynomial_of(symmetric, polynomial)
     if value is None or largest(product(value, columns)):
-        raise Rejected("a vector is not a null vector")
+        raise Unproved("a vector is not a null vector")

@@ -10,6 +10,7 @@ from fractions import Fraction
 from operator import floordiv, ge, lt
 from typing import TypeVar
 
+from refpca.engine import tuning
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import Interval
 from refpca.engine.bounds.rounded import RoundedNumber, RoundedRow, power_of_ten
@@ -36,7 +37,8 @@ def settle(attempt: Callable[[int], Answer], bits: int, max_bits: int, subject: 
         except Unsettled as wide:
             if bits >= max_bits:
                 raise undecided(subject, max_bits) from None
-            bits = min(max_bits, bits + max(wide.shortfall + 32, 64, bits // 4))
+            more = max(wide.shortfall + tuning.RETRY_MARGIN_BITS, tuning.LEAST_RETRY_BITS)
+            bits = min(max_bits, bits + max(more, bits // 4))
 
 
 def undecided(subject: str, max_bits: int) -> Undecided:
@@ -45,7 +47,7 @@ def undecided(subject: str, max_bits: int) -> Undecided:
 
 def bits_for(digits: int) -> int:
     """Enough bits for `digits`, with a margin that makes a second attempt rare."""
-    return digits * 3322 // 1000 + 20
+    return digits * 3322 // 1000 + tuning.ROUNDING_MARGIN_BITS
 
 
 def decade(value: Fraction) -> int:

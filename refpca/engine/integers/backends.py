@@ -3,17 +3,11 @@
 The crossovers come from timings. They choose among exact methods, so they cannot change a result.
 """
 
+from refpca.engine import tuning
 from refpca.engine.integers.lists import FlintLists, Integers, Lists
 from refpca.engine.integers.product import Matrix, length, plain_product, transpose
 from refpca.extras import accelerator
 from refpca.progress import track
-
-_FAST_FROM_SIDE, _FAST_FROM_WORK = 5, 1 << 22
-_LIMBS_FROM_SIZE, _LIMBS_UP_TO_BITS = 16, 8000
-_LIMBS_UP_TO_ALL_BITS = 1 << 31  # a digit takes four times its own room
-_LIMBS_UP_TO_AREA, _LIMBS_UP_TO_INNER = 400 * 400, 1 << 16
-_FLINT_FROM_BITS = 500
-_CELLS_AT_ONCE = 100_000
 
 
 def _limbs() -> type[Integers] | None:
@@ -31,20 +25,29 @@ def _flint() -> type[Integers] | None:
 def fastest_form(size: int, bits: int) -> type[Integers]:
     """For many operations on square matrices of this size, whose entries grow to so many bits."""
     # NumPy is called for each digit, so the longer the entries, the more of them it needs.
-    suits_limbs = size >= _LIMBS_FROM_SIZE and bits <= min(
-        2 * size**2, _LIMBS_UP_TO_BITS, _LIMBS_UP_TO_ALL_BITS // size**2
+    suits_limbs = size >= tuning.LIMBS_FROM_SIZE and bits <= min(
+        2 * size**2, tuning.LIMBS_UP_TO_BITS, tuning.LIMBS_UP_TO_ALL_BITS // size**2
     )
-    return (suits_limbs and _limbs()) or (bits >= _FLINT_FROM_BITS and _flint()) or Lists
+    return (
+        (suits_limbs and _limbs())
+        or (bits >= tuning.FLINT_MATRICES_FROM_BITS and _flint())
+        or Lists
+    )
 
 
 def _product_form(shape: tuple[int, int, int], a: int, b: int) -> type[Integers]:
     """For one product of entries with a and b bits."""
     height, inner, width = shape
-    if min(a, b) >= 4 * _FLINT_FROM_BITS:
+    if min(a, b) >= 4 * tuning.FLINT_MATRICES_FROM_BITS:
         return _flint() or Lists
-    if min(shape) < _FAST_FROM_SIDE or height * inner * width * (a + b) < _FAST_FROM_WORK:
+    if (
+        min(shape) < tuning.ACCELERATE_FROM_SIDE
+        or height * inner * width * (a + b) < tuning.ACCELERATE_FROM_WORK
+    ):
         return Lists
-    suits_limbs = max(a, 16) * max(b, 16) <= _LIMBS_UP_TO_AREA and inner <= _LIMBS_UP_TO_INNER
+    suits_limbs = (
+        max(a, 16) * max(b, 16) <= tuning.LIMBS_UP_TO_AREA and inner <= tuning.LIMBS_UP_TO_INNER
+    )
     return (suits_limbs and _limbs()) or _flint() or Lists
 
 
@@ -61,7 +64,10 @@ def product(left: Matrix, right: Matrix) -> Matrix:
     form = _product_form((len(left), inner, width), *lengths)
     if form is Lists:
         return plain_product(left, right, *lengths)
-    factor, step = form.of(right), max(_LIMBS_FROM_SIZE, _CELLS_AT_ONCE // max(inner, width))
+    factor, step = (
+        form.of(right),
+        max(tuning.LIMBS_FROM_SIZE, tuning.CELLS_AT_ONCE // max(inner, width)),
+    )
     slabs = (
         form.of(left[at : at + step]) for at in track(range(0, len(left), step), "multiplying")
     )

@@ -2,14 +2,13 @@
 
 from math import isqrt
 
+from refpca.engine import tuning
 from refpca.extras import accelerator
-
-_FLINT_FROM_BITS = 1200
 
 
 def hastened(value: int) -> int:
     """The same number, as FLINT's integer if that pays. Pass what it yields through int()."""
-    flint = accelerator("flint") if value.bit_length() >= _FLINT_FROM_BITS else None
+    flint = accelerator("flint") if value.bit_length() >= tuning.FLINT_SCALARS_FROM_BITS else None
     return flint.fmpz(value) if flint else value
 
 

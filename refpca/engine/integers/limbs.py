@@ -21,6 +21,7 @@ from typing import Any, Self
 import numpy
 from numpy.lib.stride_tricks import sliding_window_view
 
+from refpca.engine import tuning
 from refpca.engine.integers.lists import Integers, check_shapes
 from refpca.engine.integers.product import Matrix, length, shifted
 from refpca.errors import RefpcaError
@@ -28,7 +29,6 @@ from refpca.errors import RefpcaError
 Planes = Any
 _DIGIT = 16
 _BASE, _EXACT = 1 << _DIGIT, 1 << 53
-_RUN = 24  # planes made at once, which keeps a band matrix small
 
 
 def _length(plane: Planes) -> int:
@@ -98,6 +98,12 @@ class Limbs(Integers):
         planes = digits.astype(float, order="C")
         planes[-1] = digits[-1].astype(numpy.int16)
         return cls(planes)
+
+    @classmethod
+    def copy_of(cls, other: Integers) -> Self:
+        if not isinstance(other, Limbs):
+            return super().copy_of(other)
+        return cls(_carried(other._planes), max(0, int(other._offset)))  # any planes become digits
 
     @classmethod
     def nearest(cls, floats: Any) -> Self:
@@ -219,9 +225,9 @@ class Limbs(Integers):
         padded[:, reach:count] = b
         bands = sliding_window_view(padded, len(a), axis=1)[:, :, ::-1]
         total = numpy.empty((count, *self.shape))
-        for start in range(0, count, _RUN):
-            made = slice(start, start + _RUN)
-            used = slice(max(0, start - b.shape[1] + 1), start + _RUN)
+        for start in range(0, count, tuning.PLANES_AT_ONCE):
+            made = slice(start, start + tuning.PLANES_AT_ONCE)
+            used = slice(max(0, start - b.shape[1] + 1), start + tuning.PLANES_AT_ONCE)
             band, planes = bands[:, made, used].copy(), a[used].transpose(1, 0, 2)
             numpy.matmul(band, planes, out=total[made].transpose(1, 0, 2))
         checksums = self._digit_sums.sum(axis=1) * column._digit_sums[0]

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import repeat
-from operator import add, mul, sub
+from operator import add, index, mul, sub
 from typing import Self
 
 from refpca.engine.integers.product import Matrix, dot, length, plain_product, shifted, transpose
@@ -27,6 +27,13 @@ class Integers(ABC):
     @classmethod
     @abstractmethod
     def of(cls, rows: Matrix) -> Self: ...
+
+    @classmethod
+    def copy_of(cls, other: "Integers") -> Self:
+        """A sound matrix that shares nothing with the other, whatever state that is in."""
+        rows = [list(map(index, row)) for row in other.rows]
+        check_shapes(len(set(map(len, rows))), 1)
+        return cls.of(rows)
 
     @classmethod
     @abstractmethod

@@ -13,21 +13,18 @@ from operator import mul, sub
 from struct import Struct
 from struct import error as StructError
 
+from refpca.engine import tuning
 from refpca.progress import track
 
 Matrix = list[list[int]]
 Rows = Sequence[Sequence[int]]
 
-# Crossovers, from timings. They choose among exact methods, so they cannot change a result.
-_PACK_FROM_SIDE = 10
-PACK_UP_TO_BITS = 330
-
 
 def plain_product(left: Rows, right: Rows, left_bits: int, right_bits: int) -> Matrix:
     """Multiply with the standard library alone, given matching shapes and each `length`."""
-    if min(len(left), len(right[0])) < _PACK_FROM_SIDE:
+    if min(len(left), len(right[0])) < tuning.PACK_FROM_SIDE:
         return _by_dot_products(left, right)
-    if min(left_bits, right_bits) > PACK_UP_TO_BITS:
+    if min(left_bits, right_bits) > tuning.PACK_UP_TO_BITS:
         return _by_dot_products(left, right)
     slot_bytes = (left_bits + right_bits + len(right).bit_length()) // 8 + 1
     if (left_bits - 1) // 30 > (right_bits - 1) // 30:  # packing pays most on the longer entries

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from refpca.engine import tuning
 from refpca.engine.integers.lists import Integers
 from refpca.engine.integers.product import Matrix, length
-
-_FLOAT_LENGTH, _FLOAT_RANGE = 80, 200
 
 
 def has_floats(matrix: Integers) -> bool:
@@ -25,7 +24,7 @@ def _nearest(like: Any, floats: Any) -> Integers:
 
 def rough_product(left: Integers, right: Integers, shift: int) -> Integers:
     """About left @ right / 2^shift."""
-    a, b = _floats(left, _FLOAT_LENGTH), _floats(right, _FLOAT_LENGTH + 1)
+    a, b = _floats(left, tuning.FLOAT_LENGTH), _floats(right, tuning.FLOAT_LENGTH + 1)
     if a is None or b is None:
         return (left @ right).shifted(-shift)
     return _nearest(left, a @ b / 2.0**shift)
@@ -35,10 +34,10 @@ def over_gaps(
     overlaps: Integers, centres: list[int], lift: int, blocks: Sequence[tuple[range, Matrix]]
 ) -> Integers:
     """About 2^lift overlaps[i][j] / (centres[i] - centres[j]), with `blocks` down the diagonal."""
-    floats = _floats(overlaps, _FLOAT_LENGTH)
+    floats = _floats(overlaps, tuning.FLOAT_LENGTH)
     if (
         floats is not None
-        and max(length([centres]), lift, *(length(b) for _, b in blocks)) <= _FLOAT_RANGE
+        and max(length([centres]), lift, *(length(b) for _, b in blocks)) <= tuning.FLOAT_RANGE
     ):
         import numpy
 

@@ -8,11 +8,11 @@ from decimal import Decimal, localcontext
 from math import isqrt, sqrt
 from operator import mul
 
+from refpca.engine import tuning
 from refpca.engine.bounds.rounded import decimal_context
 from refpca.engine.integers.backends import product
 from refpca.engine.integers.bigint import hastened
 from refpca.engine.integers.product import (
-    PACK_UP_TO_BITS,
     Matrix,
     Packing,
     dot,
@@ -25,7 +25,6 @@ from refpca.extras import accelerator
 from refpca.progress import track
 
 FLOAT_ACCURACY = 52
-_NUMPY_FROM_SIZE = 12
 
 
 def approximate_eigenvectors(matrix: Matrix, accuracy: int) -> tuple[Matrix, int]:
@@ -34,7 +33,9 @@ def approximate_eigenvectors(matrix: Matrix, accuracy: int) -> tuple[Matrix, int
     bits = 59 if in_floats else accuracy + 2 * len(matrix).bit_length() + 16
     norm_bits = largest_row_sum(matrix).bit_length()
     matrix = shifted(matrix, min(0, bits + len(matrix).bit_length() // 2 - norm_bits))
-    numpy = accelerator("numpy") if in_floats and len(matrix) >= _NUMPY_FROM_SIZE else None
+    numpy = (
+        accelerator("numpy") if in_floats and len(matrix) >= tuning.NUMPY_GUESS_FROM_SIZE else None
+    )
     if numpy:
         vectors = numpy.linalg.eigh(numpy.array(matrix, dtype=float))[1].T
         return numpy.ldexp(vectors, bits).astype(numpy.int64).tolist(), bits
@@ -62,7 +63,7 @@ class _Lanczos:
         self._number: type[int] = type(hastened(1 << 8 * bits))  # FLINT's pay sooner when packed
         self._packed_basis: list[int] = []
         self._packed_coordinates = [0] * size
-        self._packs = self._number is not int or bits <= PACK_UP_TO_BITS
+        self._packs = self._number is not int or bits <= tuning.PACK_UP_TO_BITS
         norm_bits = largest_row_sum(matrix).bit_length()
         packing = Packing((bits + length(matrix) + size.bit_length()) // 8 + 1, size)
         packed_matrix = [self._number(packing.pack(row)) for row in matrix if self._packs]

@@ -12,7 +12,9 @@ which keep its rows orthonormal, and if S still couples the rows they are first 
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
+from refpca.engine import tuning
 from refpca.engine.bounds.certify import gram_defect
 from refpca.engine.integers.backends import fastest_form
 from refpca.engine.integers.lists import Integers
@@ -21,11 +23,18 @@ from refpca.engine.search.float_corrections import over_gaps, rough_product
 from refpca.engine.search.guess import FLOAT_ACCURACY, approximate_eigenvectors
 from refpca.engine.search.residuals import ResidualState
 
-_SPARE = 5
-
 
 class Diverged(Exception):
     """Solving from scratch is the better way on."""
+
+
+class Correction(NamedTuple):
+    """Add changes / 2^bits to the vectors, and steps / 2^places to the centres."""
+
+    changes: Integers
+    bits: int
+    steps: list[int]
+    places: int
 
 
 def _rows_of(matrix: Integers, groups: Sequence[range]) -> dict[range, Matrix]:
@@ -55,10 +64,12 @@ class Step:
         self.centre_accuracy = target + self.guard + 8
         # An overlap r_i . x_j is in units of 2^`unit` of the centres' own.
         self.noise = trial.norm_bits - target
-        dropped = max(0, -trial.aligned(_SPARE + self.guard // 2 - self.noise - trial.bits))
+        dropped = max(
+            0, -trial.aligned(tuning.SPARE_BITS + self.guard // 2 - self.noise - trial.bits)
+        )
         self.unit = dropped - trial.bits
         self.residuals = trial.residuals.shifted(-dropped)
-        self.kept = trial.aligned(gain + _SPARE)
+        self.kept = trial.aligned(gain + tuning.SPARE_BITS)
         self.basis = self._basis(self.kept)
         self.overlaps = rough_product(self.residuals, self.basis.T, self.kept)
 
@@ -143,11 +154,11 @@ class Step:
             raise Diverged
         return block
 
-    def corrected(self, centres: Sequence[int], depth: int) -> ResidualState:
+    def correction(self, centres: Sequence[int], depth: int) -> Correction:
         """`centres` are those of all the rows, and no gap between spans is below 2^-depth."""
         trial = self.trial
         bits = trial.aligned(self.target + self.guard // 2 + 2)
-        unneeded = max(0, trial.norm_bits - depth - self.gain - 2 * _SPARE)
+        unneeded = max(0, trial.norm_bits - depth - self.gain - 2 * tuning.SPARE_BITS)
         mixing = over_gaps(
             self.overlaps,
             shifted([list(centres)], -unneeded)[0],
@@ -159,6 +170,6 @@ class Step:
         lift = places - trial.places + self.unit - self.kept
         (steps,) = shifted([self.residuals.dots(own)], lift)
         # The worst pair of rows decides how many bits of the vectors the change needs.
-        kept = max(self.kept, trial.aligned(mixing.length - _SPARE))
+        kept = max(self.kept, trial.aligned(mixing.length - tuning.SPARE_BITS))
         basis = self.basis if kept == self.kept else self._basis(kept)
-        return trial.recentred(steps, places).moved(rough_product(mixing, basis, kept), bits)
+        return Correction(rough_product(mixing, basis, kept), bits, steps, places)

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from itertools import count, islice
 from math import gcd, isqrt
 
+from refpca.engine import tuning
 from refpca.engine.integers.backends import product
-from refpca.engine.integers.product import Matrix, Packing, largest, transpose, unit_rows
+from refpca.engine.integers.product import Matrix, Packing, largest, length, transpose, unit_rows
 from refpca.extras import accelerator
 from refpca.progress import track
-
-_FLINT_FROM_SIZE = 16
 
 
 def null_vectors(matrix: Matrix, wanted: int) -> Matrix | None:
@@ -27,7 +26,12 @@ def null_vectors(matrix: Matrix, wanted: int) -> Matrix | None:
 
 def _null_basis(rows: Matrix, wanted: int) -> Matrix:
     """Empty if the null space is seen to have fewer than `wanted` dimensions."""
-    if len(rows) >= _FLINT_FROM_SIZE and (flint := accelerator("flint")):
+    is_short = length(rows) <= tuning.FLINT_NULL_SPACE_UP_TO_BITS
+    if (
+        len(rows) >= tuning.FLINT_NULL_SPACE_FROM_SIZE
+        and is_short
+        and (flint := accelerator("flint"))
+    ):
         basis, nullity = flint.fmpz_mat(rows).nullspace()
         return [list(map(int, vector)) for vector in basis.transpose().tolist()[:nullity]]
     for prime in islice(_primes(), 3):  # a prime may divide a minor by bad luck

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import isqrt
 
+from refpca.engine import tuning
 from refpca.engine.bounds.certify import Polynomial
 from refpca.engine.bounds.interval import Interval, floor_scaled, magnitude
-
-_SURPRISE_BITS = 24
 
 
 def recognise(intervals: Sequence[Interval], unit: Fraction) -> Polynomial | None:
@@ -18,9 +17,9 @@ def recognise(intervals: Sequence[Interval], unit: Fraction) -> Polynomial | Non
         -magnitude(max(widths))
         if widths
         else sum(interval.low.denominator.bit_length() for interval in scaled) * 2
-        + 2 * _SURPRISE_BITS
+        + 2 * tuning.SURPRISE_BITS
     )
-    if sharpest < _SURPRISE_BITS:
+    if sharpest < tuning.SURPRISE_BITS:
         return None
     bits = sharpest + 4
     coefficients, errors = [1 << bits], [0]
@@ -40,7 +39,7 @@ def recognise(intervals: Sequence[Interval], unit: Fraction) -> Polynomial | Non
     for power in range(1, len(coefficients)):
         value = Fraction(coefficients[power], 1 << bits)
         error = Fraction(errors[power], 1 << bits)
-        simplest = isqrt(floor_scaled(1 / error, -_SURPRISE_BITS))
+        simplest = isqrt(floor_scaled(1 / error, -tuning.SURPRISE_BITS))
         if not simplest or abs((candidate := value.limit_denominator(simplest)) - value) > error:
             return None
         polynomial.append(candidate * unit**power)

@@ -4,20 +4,14 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import isqrt
 
-from refpca.engine.bounds.certify import chains
-from refpca.engine.bounds.matrices import SymmetricMatrix
+from refpca.engine import tuning
+from refpca.engine.bounds.certify import Pairs, Proposal, chains
 from refpca.engine.integers.lists import FlintLists
 from refpca.engine.integers.product import Matrix, shifted
 from refpca.engine.search.float_corrections import has_floats
 from refpca.engine.search.guess import FLOAT_ACCURACY, approximate_eigenvectors
 from refpca.engine.search.newton import Diverged, Step
-from refpca.engine.search.residuals import ResidualState
-
-_FLOAT_GAIN = 45  # what binary64 products leave, after the cancellation of close gaps
-_FLOAT_DEPTH = 60
-_USUAL_GAIN = 55  # with its guard bits, two of CPython's 30-bit digits
-_FLINT_GAIN = 400  # below this, FLINT's time goes on its calls and not on the digits
-_SLACK = 3  # a shortfall that is not worth another step
+from refpca.engine.search.residuals import Approximable, ResidualState
 
 
 @dataclass(frozen=True)
@@ -39,16 +33,16 @@ class Goal:
     leading: int
 
     def accuracy(self, finest_gap: int) -> int:
-        return min(self.most, max(self.least, self.relative + finest_gap + 2 + _SLACK))
+        return min(self.most, max(self.least, self.relative + finest_gap + 2 + tuning.SLACK_BITS))
 
 
-def guess(matrix: SymmetricMatrix, accuracy: int = FLOAT_ACCURACY) -> Basis:
+def guess(matrix: Approximable, accuracy: int = FLOAT_ACCURACY) -> Basis:
     """Solve from scratch. Beyond binary64 this is slow, but indifferent to the spectrum."""
     rows = matrix.enclose(accuracy + 2 * matrix.size.bit_length() + 16).rows
     return Basis(*approximate_eigenvectors(rows, accuracy), accuracy)
 
 
-def refine(matrix: SymmetricMatrix, basis: Basis, goal: Goal) -> tuple[ResidualState, int]:
+def refine(matrix: Approximable, basis: Basis, goal: Goal) -> tuple[Proposal, int]:
     """Vectors that meet the goal, and the accuracy of the worst of them."""
     while True:
         refiner = _Refiner(matrix, basis, goal)
@@ -56,21 +50,28 @@ def refine(matrix: SymmetricMatrix, basis: Basis, goal: Goal) -> tuple[ResidualS
             refiner.run()
         except Diverged:
             if basis.accuracy >= goal.most:  # nothing is left to try, so the certificate decides
-                return refiner.whole(), goal.most
+                return refiner.proposal(), goal.most
             likely = goal.relative + min(matrix.likely_depth, 4 * refiner.wanted)
             accuracy = max(refiner.wanted, 2 * refiner.accuracy, basis.accuracy * 5 // 4, likely)
             basis = guess(matrix, min(goal.most, accuracy))
         else:
-            return refiner.whole(), min(refiner.wanted, refiner.idle_accuracy)
+            return refiner.proposal(), min(refiner.wanted, refiner.idle_accuracy)
+
+
+def afresh(matrix: Approximable, accuracy: int) -> Proposal:
+    """A solution from scratch, with no refinement."""
+    basis = guess(matrix, accuracy)
+    state = ResidualState(matrix, basis.bits, basis.vectors, basis.bits).centred(basis.bits)
+    return Proposal([state.pairs()], basis.bits)
 
 
 class _Refiner:
     """`trial` holds the rows that are being improved, in descending order, and `idle` the rest."""
 
-    def __init__(self, matrix: SymmetricMatrix, basis: Basis, goal: Goal) -> None:
+    def __init__(self, matrix: Approximable, basis: Basis, goal: Goal) -> None:
         self.matrix, self.goal, self.size = matrix, goal, matrix.size
         self.guard = matrix.size.bit_length()
-        self.wanted = max(goal.accuracy(24), basis.accuracy)
+        self.wanted = max(goal.accuracy(tuning.USUAL_GAP_DEPTH), basis.accuracy)
         self.start(basis, self.wanted)
 
     def start(self, basis: Basis, reach: int) -> None:
@@ -78,21 +79,26 @@ class _Refiner:
         self.accuracy, self.idle_accuracy = basis.accuracy, self.goal.most
         trial = ResidualState(self.matrix, reach + self.guard + 12, basis.vectors, basis.bits)
         self.trial = trial.centred(self.accuracy + self.guard + 8)
+        self.last: Pairs | None = None
         self.idle: ResidualState | None = None
 
     def whole(self) -> ResidualState:
         return self.trial.joined(self.idle) if self.idle else self.trial
 
+    def proposal(self) -> Proposal:
+        idle = [self.idle.pairs()] if self.idle else []
+        return Proposal([self.last or self.trial.pairs(), *idle], self.trial.precision)
+
     def run(self) -> None:
         best, stalls, surprises = 0, 0, 0
-        while True:
+        while not self.last:
             promised = self.accuracy
             self.measure()
             best, stalls = max(best, self.accuracy), 0 if self.accuracy > best else stalls + 1
-            if stalls > 3:
+            if stalls > tuning.MOST_STALLS:
                 raise Diverged
             finest, has_ties = self.finest_gap()
-            # If each goal that is reached only uncovers a finer gap, take longer strides.
+            # A graded spectrum shows a finer gap at each goal. Longer strides mean fewer restarts.
             if has_ties and self.goal.accuracy(finest) > promised >= self.wanted:
                 if (surprises := surprises + 1) > 1:
                     self.goal = replace(self.goal, least=promised * 3 // 2)
@@ -101,7 +107,7 @@ class _Refiner:
                 whole, accuracy = self.whole(), min(self.accuracy, self.idle_accuracy)
                 reach = max(self.wanted, whole.precision * 5 // 4)
                 self.start(Basis(whole.vectors.plain(), whole.bits, accuracy), reach)
-            elif self.accuracy + _SLACK >= self.wanted:
+            elif self.accuracy + tuning.SLACK_BITS >= self.wanted:
                 return
             else:
                 self.step()
@@ -118,8 +124,8 @@ class _Refiner:
         self.accuracy = min(self.accuracy, found)
         # If only a few well separated rows are wanted, the rest can stay as they are.
         leading = self.goal.leading
-        if not self.idle and 3 * leading <= self.size:
-            if max(self.gap_depths()[:leading]) < self.accuracy - 20:
+        if not self.idle and tuning.IDLE_SHARE * leading <= self.size:
+            if max(self.gap_depths()[:leading]) < self.accuracy - tuning.IDLE_MARGIN_BITS:
                 self.idle = self.trial.take(range(leading, self.size))
                 self.trial, self.idle_accuracy = self.trial.take(range(leading)), self.accuracy
 
@@ -139,19 +145,21 @@ class _Refiner:
 
     def finest_gap(self) -> tuple[int, bool]:
         """The depth of the least gap or eigenvalue above the noise, and whether a gap is below."""
-        gaps, noise = self.gap_depths(), self.accuracy - 8
+        gaps, noise = self.gap_depths(), self.accuracy - tuning.NOISE_BITS
         clear = [d for d in gaps + list(map(self.depth, self.trial.centres)) if d < noise]
         # What stays in the noise may be a tie, and choosing axes within one costs more bits.
         has_ties = any(depth >= noise for depth in gaps)
-        return max(clear, default=0) + (3 * self.guard + 8) * has_ties, has_ties
+        return max(clear, default=0) + tuning.tie_bits(self.size) * has_ties, has_ties
 
     def most_gain(self, depth: int) -> int:
         """Products cost the square of the gain, so several short steps beat one doubling."""
-        # Steps in binary64 are cheap, but each also passes over all the digits so far.
-        suits_floats = depth <= _FLOAT_DEPTH and self.wanted <= 16 * self.size + 256
+        float_reach = tuning.FLOAT_STEP_BITS_PER_ROW * self.size + tuning.FLOAT_STEP_BITS
+        suits_floats = depth <= tuning.FLOAT_DEPTH and self.wanted <= float_reach
         if suits_floats and has_floats(self.trial.vectors):
-            return _FLOAT_GAIN
-        least = _FLINT_GAIN if isinstance(self.trial.vectors, FlintLists) else _USUAL_GAIN
+            return tuning.FLOAT_GAIN
+        least = (
+            tuning.FLINT_GAIN if isinstance(self.trial.vectors, FlintLists) else tuning.USUAL_GAIN
+        )
         usual = max(least, self.wanted // isqrt(self.size), depth // 2)
         remaining = self.wanted - self.accuracy
         steps = max(1, (remaining + usual // 2) // usual)
@@ -159,17 +167,16 @@ class _Refiner:
 
     def step(self) -> None:
         accuracy = self.accuracy
-        if accuracy < 24:
+        if accuracy < tuning.LEAST_ACCURACY:
             raise Diverged
-        # Gaining 20 bits a step keeps a group's own problem within binary64. That pays for
-        # spectra spanning some 30 decades; past that, groups are kept larger.
-        deepest = max(accuracy * 3 // 5, min(accuracy - 20, 90))
+        # Rows whose gaps lie deeper than this are treated as a group.
+        deepest = max(accuracy * 3 // 5, min(accuracy - tuning.GROUP_GAIN, tuning.GROUP_DEPTH))
         spans = chains(self.trial.centres, 1 << self.trial.norm_bits - deepest)
         depth = max((d for d in self.gap_depths() if d <= deepest), default=0)
         # The closest pair seldom costs all of its depth, and the next measurement will tell.
-        cost = max(2, depth // 3, depth - 20)
+        cost = max(2, depth // 3, depth - tuning.GROUP_GAIN)
         gain = min(min(accuracy, self.idle_accuracy) - cost, self.most_gain(depth))
-        if gain < 8:
+        if gain < tuning.LEAST_GAIN:
             raise Diverged
         target = min(self.wanted, accuracy + gain)
         step = Step(self.trial, self.idle, spans, target - accuracy, target)
@@ -177,4 +184,11 @@ class _Refiner:
             if not (turned := step.turned()):
                 break
             self.trial, step = turned, Step(turned, self.idle, spans, target - accuracy, target)
-        self.trial, self.accuracy = step.corrected(self.centres(), depth), target
+        changes, bits, steps, places = step.correction(self.centres(), depth)
+        # The certificate forms the last residuals itself, so a step that is sure to end skips them.
+        is_sure = not step.groups and target <= accuracy + min(accuracy, self.idle_accuracy) - depth
+        if is_sure and target + tuning.SLACK_BITS >= self.wanted:
+            self.last = self.trial.pairs_after(changes, bits, steps, places)
+        else:
+            self.trial = self.trial.recentred(steps, places).moved(changes, bits)
+        self.accuracy = target

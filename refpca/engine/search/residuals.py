@@ -1,18 +1,24 @@
-"""Trial eigenpairs together with their exact residuals. Trusted.
+"""Trial eigenpairs together with their residuals, which each move updates. Untrusted."""
 
-The refinement may move the vectors and the centres as it likes, but only through this class,
-which applies each move to the residuals itself. So the certificate can rely on them without
-forming X S again.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import dataclass
 from typing import Self
 
-from refpca.engine.bounds.matrices import SymmetricMatrix
+from refpca.engine.bounds.certify import Pairs
+from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.integers.backends import fastest_form
 from refpca.engine.integers.lists import Integers
 from refpca.engine.integers.product import Matrix, largest_row_sum
+
+
+@dataclass(frozen=True)
+class Approximable:
+    """All that the search sees of a matrix. `enclose` gives a new copy each time."""
+
+    size: int
+    likely_depth: int
+    enclose: Callable[[int], Enclosure]
 
 
 class ResidualState:
@@ -24,9 +30,7 @@ class ResidualState:
         squares[i] = vectors[i] . vectors[i]
     """
 
-    def __init__(
-        self, symmetric: SymmetricMatrix, precision: int, vectors: Matrix, bits: int
-    ) -> None:
+    def __init__(self, symmetric: Approximable, precision: int, vectors: Matrix, bits: int) -> None:
         self.matrix, self.precision = symmetric.enclose(precision), precision
         self.norm = largest_row_sum(self.matrix.rows)
         form = fastest_form(len(self.matrix.rows), precision)
@@ -38,6 +42,9 @@ class ResidualState:
 
     def __len__(self) -> int:
         return len(self.centres)
+
+    def pairs(self) -> Pairs:
+        return Pairs(self.vectors, self.bits, list(map(int, self.centres)), self.places)
 
     @property
     def norm_bits(self) -> int:
@@ -73,6 +80,13 @@ class ResidualState:
         moved.residuals -= self.vectors.scaled(steps).shifted(lift)
         moved.centres = [c + (step << lift) for c, step in zip(moved.centres, steps, strict=True)]
         return moved
+
+    def pairs_after(self, changes: Integers, bits: int, steps: Sequence[int], places: int) -> Pairs:
+        """The pairs that both moves would give, without the cost of their residuals."""
+        finer = self._finer(bits, places)
+        vectors, lift = finer.vectors + changes.shifted(finer.bits - bits), finer.places - places
+        centres = [int(c + (step << lift)) for c, step in zip(finer.centres, steps, strict=True)]
+        return Pairs(vectors, finer.bits, centres, finer.places)
 
     def aligned(self, bits: int) -> int:
         """The least shift, no smaller than this, that is cheap."""
