@@ -4,6 +4,7 @@ Each works in decimal floating point, draws its starts from a seed, and returns 
 """
 
 from refpca.textbook.alternating import alternating_svd, weighted_alternating_fit
+from refpca.textbook.hints import lagrange_hints
 from refpca.textbook.iteration import Component, Step
 from refpca.textbook.lagrange import lagrange_components
 from refpca.textbook.pearson import best_fit_manifolds
@@ -15,6 +16,7 @@ __all__ = [
     "alternating_svd",
     "best_fit_manifolds",
     "lagrange_components",
+    "lagrange_hints",
     "tensor_terms",
     "weighted_alternating_fit",
 ]
