@@ -9,7 +9,7 @@ __version__ = "0.1.0"
 
 # Each name is imported when it is first used, so that a command loads only what it runs.
 if TYPE_CHECKING:
-    from refpca import formulas, testing, textbook
+    from refpca import formulas, reference, testing, textbook
     from refpca.analysis.eigh import EighResult, eigh
     from refpca.analysis.pairs import ClassWeights, RobustWeights
     from refpca.analysis.pca import pca, pca_from_covariance
@@ -21,15 +21,19 @@ if TYPE_CHECKING:
     from refpca.analysis.result import PCAResult
     from refpca.analysis.svd import SVDResult, svd
     from refpca.analysis.uncertified import UncertifiedFit, pca_with_gaps, tensor_pca
+    from refpca.data.files.tables import read
     from refpca.data.moments import Moments
     from refpca.estimator import PCA as PCA  # needs scikit-learn, so `import *` leaves it out
     from refpca.output.reports import plots
     from refpca.output.reports.explain import explain
     from refpca.output.reports.page import html_report
+    from refpca.reference import Rejected, recheck
+    from refpca.storage import load
 
 _SUBMODULES = {
     "formulas": "formulas",
     "plots": "output.reports.plots",
+    "reference": "reference",
     "testing": "testing",
     "textbook": "textbook",
 }
@@ -47,6 +51,9 @@ _HOMES = {
     "analysis.relatives.planes": ("closest_fit",),
     "estimator": ("PCA",),
     "output.reports.page": ("html_report",),
+    "reference": ("Rejected", "recheck"),
+    "storage": ("load",),
+    "data.files.tables": ("read",),
     "data.moments": ("Moments",),
     "output.reports.explain": ("explain",),
 }
@@ -58,6 +65,7 @@ __all__ = [
     "Moments",
     "PCAResult",
     "RefpcaError",
+    "Rejected",
     "RobustWeights",
     "SVDResult",
     "UncertifiedFit",
@@ -70,11 +78,15 @@ __all__ = [
     "formulas",
     "html_report",
     "kernel_pca",
+    "load",
     "pca",
     "pca_from_covariance",
     "pca_with_gaps",
     "plots",
     "pod",
+    "read",
+    "recheck",
+    "reference",
     "ssa",
     "svd",
     "tensor_pca",

@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from refpca.analysis.pca import pca
+from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep
 from refpca.data.table import Data
 from refpca.engine.bounds.rounding import round_exact
@@ -62,16 +63,22 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         result = pca(_as_given(given, X), self.digits, scale=self.scale, keep=self._keep())
         if self.whiten:
             result.transform(X[:1], whiten=True)  # refuses a null component now, not later
-        self.result_, self.n_samples_ = result, X.shape[0]
+        return self._adopt(result)
+
+    def _adopt(self, result: PCAResult, names: list[str] | None = None) -> "PCA":
+        self.result_, self.n_samples_ = result, result.n_observations or 0
+        self.n_features_in_ = len(result.variables)
+        if names:
+            self.feature_names_in_ = np.array(names, dtype=object)
         self.n_components_ = self._n_features_out = result.n_components
-        self.components_ = result.to_numpy("components").reshape(-1, X.shape[1])
+        self.components_ = result.to_numpy("components").reshape(-1, self.n_features_in_)
         self.explained_variance_ = result.to_numpy("eigenvalues")
         self.singular_values_ = result.to_numpy("singular_values")
         shares = result.text.explained_variance_ratio or [np.nan] * result.n_components
         self.explained_variance_ratio_ = _floats(shares)
         self.mean_ = result.to_numpy("mean")
         self.scale_ = result.to_numpy("scale") if self.scale else None
-        left_out = min(X.shape) - result.n_components
+        left_out = min(self.n_samples_, self.n_features_in_) - result.n_components
         lost = Fraction(result.decimals.relative_error or 0) ** 2 * result.total_variance
         self.noise_variance_ = float(round_exact(lost and lost / left_out, self.digits).decimal())
         return self

@@ -16,7 +16,8 @@ from refpca.checking.suite import select, why_skipped
 from refpca.checking.truth import Problem
 from refpca.checking.verdict import Verdict, judge, judge_case
 from refpca.data.cells import FLOAT_TYPES
-from refpca.data.table import Data, check_aligned, float_type, whole_table
+from refpca.data.moments import Moments
+from refpca.data.table import Data, Table, check_aligned, float_type, whole_table
 from refpca.errors import InputError
 
 __all__ = ["Case", "Verdict", "assert_case", "assert_pca", "cases"]
@@ -88,10 +89,11 @@ def assert_pca(
         raise InputError("dtype must be float64 or float32")
     check_aligned(scale, X, "columns", "scale")
     check_aligned(weights, X, "index", "weights")
-    table = whole_table(X, dtype)
-    masses = None if weights is None else whole_table([[weight] for weight in weights])
-    if masses and masses.height != table.height:
-        raise InputError("the numbers of weights and of rows differ; give one weight per row")
+    table, masses = whole_table(X, dtype), None
+    if weights is not None:
+        weights = list(weights)
+        Moments.of([[0]] * table.height, weights)  # refuses what a fit would
+        masses = Table.from_cells([weights])
     reply, conventions = _split(eigenvalues, components, more)
     k = None if k is None else whole_number(k, "k", 1, table.width)
     scale = tuple(scale) if isinstance(scale, Iterable) else scale

@@ -18,19 +18,22 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 NUMERIC = [f"tests/test_{part}.py" for part in ("product", "certificate", "rounding", "canonical")]
 FORMS = ["tests/test_integers.py"]
+REFERENCE = ["tests/test_reference.py"]
 TRUSTED = {
-    "exact/product.py": NUMERIC,
-    "exact/forms.py": NUMERIC,
-    "exact/integers.py": FORMS,
-    "exact/limbs.py": FORMS,
-    "exact/long.py": FORMS,
-    "exact/interval.py": NUMERIC,
-    "exact/enclosure.py": NUMERIC,
-    "exact/rounding.py": NUMERIC,
-    "spectrum/trial.py": FORMS,
-    "spectrum/certify.py": NUMERIC,
-    "spectrum/canonical.py": NUMERIC,
-    "symbolic/kernel.py": ["tests/test_kernel.py"],
+    "engine/integers/product.py": NUMERIC,
+    "engine/integers/backends.py": NUMERIC,
+    "engine/integers/lists.py": FORMS,
+    "engine/integers/limbs.py": FORMS,
+    "engine/integers/bigint.py": FORMS,
+    "engine/bounds/interval.py": NUMERIC,
+    "engine/bounds/enclosure.py": NUMERIC,
+    "engine/bounds/rounding.py": NUMERIC,
+    "engine/bounds/certify.py": NUMERIC,
+    "engine/bounds/canonical.py": NUMERIC,
+    "reference/intervals.py": REFERENCE,
+    "reference/eigenpairs.py": REFERENCE,
+    "reference/pca.py": REFERENCE,
+    "symbolic/kernel/rules.py": ["tests/test_kernel.py"],
     "checking/grading.py": ["tests/test_grading.py"],
 }
 SWAPS = {

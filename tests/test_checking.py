@@ -50,7 +50,7 @@ def test_verify_reads_a_long_table_once(cli, write, monkeypatch):
     rows = random_rows(5000, 5)
     data = write("".join(",".join(map(str, row)) + "\n" for row in rows))
     values, vectors = numpy.linalg.eigh(numpy.cov(rows, rowvar=False))
-    monkeypatch.delattr("refpca.cli.inputs.Input.parts")
+    monkeypatch.delattr("refpca.data.files.tables.FileTable.parts")
     for factor, status, word in ((1, 0, "PASS"), (4999 / 5000, 1, "divisor")):
         answer = {
             "eigenvalues": list(factor * values[::-1]),

@@ -16,6 +16,7 @@ import refpca
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+READS_LISTS = "refpca.formulas", "refpca.data.table.whole_table"  # only when it is given some
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -54,22 +55,61 @@ def test_the_index_and_the_errata_match_the_code():
         assert (f"`{name}`" in errata) == bool(mark)
 
 
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
 def test_imports_go_one_way():
     table = (ROOT / "docs/architecture.md").read_text().partition("## ")[0]
     cells = re.findall(r"^\| (`.*?) \|", table, re.M)
     level = {
-        name: k for k, cell in enumerate(cells) for name in re.findall(r"`(\w+)(?:/|\.py)`", cell)
+        name.replace("/", "."): k
+        for k, cell in enumerate(cells)
+        for name in re.findall(r"`([\w/]+?)(?:/|\.py)`", cell)
     }
+
+    def level_of(name):
+        parts = name.removeprefix("refpca.").split(".")
+        return level.get(".".join(parts[:2]), level.get(parts[0], 0))
+
     for path in [*(ROOT / "refpca").rglob("*.py"), *(ROOT / "proofs").glob("*.py")]:
-        top, first, *_ = path.relative_to(ROOT).with_suffix("").parts
-        if (own := first if top == "refpca" else top) in ("__init__", "__main__"):
-            continue
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("refpca"):
-                for part in node.module.split(".")[1:2] or [alias.name for alias in node.names]:
-                    assert level.get(part, 0) <= level[own], f"{path} imports {part}"
+        own = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        for name in imports_of(path) if own not in ("refpca.__init__", "refpca.__main__") else ():
+            if name.startswith("refpca") and (own, name) != READS_LISTS:
+                assert level_of(name) <= level_of(own), f"{own} imports {name}"
 
 
-def test_the_certificate_imports_no_solver():
-    source = (ROOT / "refpca/spectrum/certify.py").read_text()
-    assert set(re.findall(r"refpca\.spectrum\.(\w+)", source)) == {"matrices", "trial"}
+def test_trusted_code_imports_no_search():
+    for folder, allowed in [
+        ("engine/bounds", "engine.bounds engine.integers engine.tuning errors"),
+        ("engine/integers", "engine.integers engine.tuning errors extras progress"),
+        ("reference", "reference formulas"),
+    ]:
+        for name in (
+            n for path in (ROOT / "refpca" / folder).glob("*.py") for n in imports_of(path)
+        ):
+            if name.startswith("refpca"):
+                assert name.removeprefix("refpca.").startswith(tuple(allowed.split())), name
+            elif folder == "reference":
+                assert name.partition(".")[0] in sys.stdlib_module_names
+
+
+def test_the_line_counts_of_trusted_code_are_true():
+    rows = re.findall(
+        r"^\| (`.*?) \|.*\| ([0-9,]+) \|$", (ROOT / "docs/trust.md").read_text(), re.M
+    )
+    assert len(rows) > 5
+    for names, stated in rows:
+        paths = [ROOT / "refpca" / name for name in re.findall(r"`(.*?)`", names)]
+        files = [
+            file for path in paths for file in (path.glob("*.py") if path.is_dir() else [path])
+        ]
+        count = sum(len(file.read_text().splitlines()) for file in files)
+        assert int(stated.replace(",", "")) == count, names
+    assert (
+        sum(len(f.read_text().splitlines()) for f in (ROOT / "refpca/reference").glob("*.py")) < 800
+    )

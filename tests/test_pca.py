@@ -229,7 +229,7 @@ def test_factor_pattern_and_loadings():
         (lambda: refpca.pca([[1, 2], [3]]), "row 1.*length 1"),
         (lambda: refpca.pca([1, 2, 3]), "not a sequence"),
         (lambda: refpca.pca(["12", "34"]), "not a sequence"),
-        (lambda: refpca.pca("table.csv"), "refpca fit"),
+        (lambda: refpca.pca("table.csv"), "refpca.read"),
         (lambda: refpca.pca([]), "no rows"),
         (lambda: refpca.pca([["1e999999999"], [1]]), "exponent"),
         (lambda: refpca.pca(CROSS, digits=10**9), "digits must"),

@@ -16,10 +16,13 @@ from refpca import formulas
 from refpca.symbolic.proof_language import Entry, Result
 
 DOCS = Path(__file__).parent.parent / "docs"
+PLUMBING = ("whole_numbers", "_is_sequence", "exact_text", "to_decimal", "formula")
 FUNCTIONS = {
     name: inspect.unwrap(function)
     for name, function in vars(formulas).items()
-    if inspect.isfunction(function) and function.__module__ == formulas.__name__
+    if inspect.isfunction(function)
+    and function.__module__ == formulas.__name__
+    and name not in PLUMBING
 }
 
 

@@ -11,8 +11,7 @@ from typing import Any
 
 import sympy
 
-from refpca.analysis.quantities import Quantities
-from refpca.analysis.views import Printable
+from refpca.analysis.eigenpairs import Eigenpairs
 from refpca.engine.bounds.canonical import longest, square_radius
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import Interval
@@ -21,6 +20,7 @@ from refpca.engine.bounds.rounding import Unsettled
 from refpca.engine.integers.product import largest
 from refpca.errors import InputError
 from refpca.output.document import Block, Formula, Heading, Paragraph
+from refpca.output.printable import Printable
 
 Expression = Any
 
@@ -144,8 +144,8 @@ def _radical(factor: Any, index: int) -> Expression | None:
     return found if factor.degree() == 1 or len(str(found)) <= _SHORT + 30 else None
 
 
-def closed_forms(source: Quantities) -> ClosedForms:
-    B, system = similar_rational(source.covariance.matrix), source.system
+def closed_forms(source: Eigenpairs) -> ClosedForms:
+    B, system = similar_rational(source.system.matrix), source.system
     size = B.rows
     factors = [f.clear_denoms()[1].primitive()[1] for f, _ in B.charpoly(x).factor_list()[1]]
     factors = [sympy.Poly(factor.as_expr(), x, domain="QQ") for factor in factors]

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from refpca.data.cells import exact
 from refpca.data.distributed import distributed_moments
-from refpca.data.moments import Moments, Rows, Sums, check_side
+from refpca.data.moments import Moments, RowKeeper, Rows, Sums, check_side, read_moments
 from refpca.data.table import Data, Table, column_names, is_listing, unwrapped, whole_table
 from refpca.engine.bounds.matrices import Gram, Pencil, SymmetricMatrix
 from refpca.engine.bounds.rounded import brief
@@ -122,13 +122,18 @@ class Scatter:
         return rational_matrix(core, self.unit / common**2)
 
 
-def moments_of(rows: Data, weights: Iterable[Any] | None, missing: str = "raise") -> Moments:
+def moments_of(
+    rows: Data,
+    weights: Iterable[Any] | None,
+    missing: str = "raise",
+    keeper: RowKeeper | None = None,
+) -> Moments:
     """The moments of a table or a Dask collection, or the `Moments` that were given."""
     if hasattr(unwrapped(rows), "__dask_graph__"):
         moments = distributed_moments(unwrapped(rows), unwrapped(weights), missing)
         return replace(moments, variables=column_names(rows))
     if not isinstance(rows, Moments):
-        return Moments.of(rows, weights, missing)
+        return read_moments(rows, weights, missing, keeper)
     if weights is not None:
         raise InputError("moments already hold their weights; give weights to Moments.of")
     return rows

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from refpca.analysis.options import Precision
 from refpca.engine.bounds.enclosure import Enclosure
@@ -13,9 +13,8 @@ from refpca.engine.bounds.rounding import bits_for, round_correctly, round_rows,
 from refpca.engine.eigensystem import Eigensystem
 
 Answer = TypeVar("Answer")
-Labels = tuple[Sequence[str] | None, Sequence[str] | None]
-Vector = tuple[RoundedNumber, ...]
-Grid = Iterable[Iterable[RoundedNumber]]
+RoundedVector = tuple[RoundedNumber, ...]
+RoundedGrid = Iterable[Iterable[RoundedNumber]]
 
 
 def round_root(square: Fraction, digits: int) -> RoundedNumber:
@@ -27,9 +26,6 @@ def round_root(square: Fraction, digits: int) -> RoundedNumber:
 class Eigenpairs:
     """The first `count` eigenvalues and eigenvectors of a system, to a precision."""
 
-    title = ""
-    notices: tuple[str, ...] = ()
-
     def __init__(self, system: Eigensystem, precision: Precision, count: int) -> None:
         self.system, self.precision, self.count = system, precision, count
         self.digits = digits = precision.digits
@@ -39,14 +35,6 @@ class Eigenpairs:
         self.rank = system.rank
         self.components = self.settle_rows("the components", self.axes, [digits] * count)
 
-    def labels(self, field: str) -> Labels:
-        """The names of an array's rows and columns; None numbers them."""
-        return None, None
-
-    def facts(self) -> dict[str, Any]:
-        """What is known exactly, beside the arrays."""
-        return {"rank": self.rank, "multiplicities": self.multiplicities}
-
     def cut_notices(self) -> Iterator[str]:
         if self.count and (tie := self.system.equal_range(self.count - 1)).stop > self.count:
             yield (
@@ -54,14 +42,20 @@ class Eigenpairs:
                 f"{tie.start + 1} to {tie.stop}); which of its axes are kept is a convention"
             )
 
-    def shares_of(self, total: Fraction) -> Vector:
+    def shares_of(self, total: Fraction) -> RoundedVector:
         return tuple(self.system.rounded(i, self.digits, 1 / total) for i in range(self.count))
+
+    def roots(self, factor: Fraction = Fraction(1)) -> RoundedVector:
+        """sqrt(factor * eigenvalue) for each."""
+        return tuple(self.system.rounded_root(i, self.digits, factor) for i in range(self.count))
 
     def stretched_axes(self, bits: int) -> Enclosure:
         """Each eigenvector times the square root of its eigenvalue."""
         return self.axes(bits).scale_rows(self.system.roots(self.count, bits), bits)
 
-    def settle_scores(self, subject: str, enclose: Callable[[int], Enclosure], height: int) -> Grid:
+    def settle_scores(
+        self, subject: str, enclose: Callable[[int], Enclosure], height: int
+    ) -> RoundedGrid:
         """From a row per component to a column each, with the digits of the eigenvalue's root."""
         rows = self.settle_rows(subject, enclose, self.root_places, self.root_range_bits + 16)
         return Flipped(rows, height)

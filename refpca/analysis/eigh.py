@@ -1,37 +1,38 @@
 """The eigenvalues and eigenvectors of a symmetric matrix."""
 
-from decimal import Decimal
+from typing import Any
 
-from refpca.analysis.certified import Certified
+from refpca.analysis.base import Result, matrix, vector
 from refpca.analysis.covariance import Symmetrize, rational_matrix, symmetric_entries
-from refpca.analysis.eigenpairs import Eigenpairs
+from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
-from refpca.analysis.views import GridField, Number, VectorField, View
 from refpca.data.table import Data
-from refpca.engine.bounds.rounded import Bounds, Mpf
+from refpca.engine.bounds.matrices import SymmetricMatrix
 from refpca.engine.eigensystem import Eigensystem
 
 
-class AllEigenpairs(Eigenpairs):
-    def __init__(self, system: Eigensystem, precision: Precision) -> None:
-        super().__init__(system, precision, system.size)
-        self.eigenvectors = self.components
-        self.title = f"Symmetric {system.size} x {system.size} matrix"
-
-
-class EighNumbers(View[AllEigenpairs, Number]):
-    eigenvalues = VectorField()
-    """Descending, correctly rounded."""
-    eigenvectors = GridField()
-    """Orthonormal rows, to `digits` decimal places."""
-
-
-class EighResult(
-    Certified[EighNumbers[Bounds], EighNumbers[Decimal], EighNumbers[str]], EighNumbers[Mpf]
-):
+class EighResult(Result):
     """A certified eigendecomposition."""
 
-    _numbers = EighNumbers
+    def __init__(self, symmetric: SymmetricMatrix, precision: Precision) -> None:
+        system, size = Eigensystem(symmetric, precision.bits, precision.max_bits), symmetric.size
+        super().__init__(Eigenpairs(system, precision, size), f"Symmetric {size} x {size} matrix")
+
+    @vector
+    def eigenvalues(self) -> RoundedVector:
+        """Descending, correctly rounded."""
+        return self._pairs.eigenvalues
+
+    @matrix
+    def eigenvectors(self) -> RoundedGrid:
+        """Orthonormal rows, to `digits` decimal places."""
+        return self._pairs.components
+
+    def certificate(self) -> dict[str, Any]:
+        """The matrix, the result and the evidence for it, which `refpca.recheck` takes."""
+        from refpca.analysis.certificates import of_eigh
+
+        return of_eigh(self)
 
 
 def eigh(
@@ -47,6 +48,4 @@ def eigh(
     ('1.6180340', '-0.61803399')
     """
     precision = Precision.checked(digits, max_bits)
-    symmetric = rational_matrix(*symmetric_entries(matrix, symmetrize))
-    system = Eigensystem(symmetric, precision.bits, precision.max_bits)
-    return EighResult(AllEigenpairs(system, precision))
+    return EighResult(rational_matrix(*symmetric_entries(matrix, symmetrize)), precision)

@@ -18,10 +18,9 @@ from refpca.analysis.covariance import (
 from refpca.analysis.methods import guesser_for
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.pairs import ClassWeights, PairWeights, pair_weighted
-from refpca.analysis.quantities import Quantities
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep, Rule
-from refpca.data.moments import Moments
+from refpca.data.moments import Moments, RowKeeper
 from refpca.data.table import Data, check_aligned, column_names, whole_table
 from refpca.errors import InputError
 from refpca.messages import counted
@@ -71,12 +70,13 @@ def pca(
         moments = Moments.of_table(table)
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))
         weighted = pair_weighted(table, plain, pair_weights)
-        return PCAResult(Quantities(weighted, precision, rule, guesser))
-    moments = moments_of(rows, weights, missing)
+        return PCAResult(weighted, precision, rule, guesser)
+    keeper = RowKeeper()
+    moments = moments_of(rows, weights, missing, keeper)
     covariance = covariance_of(moments, scale, center, divisor_of(moments, ddof))
     dropped = moments.dropped
     notices = [f"dropped {counted(dropped, 'row')} with missing values"] if dropped else []
-    return PCAResult(Quantities(covariance, precision, rule, guesser, notices))
+    return PCAResult(covariance, precision, rule, guesser, notices, keeper)
 
 
 def pca_from_covariance(
@@ -104,4 +104,4 @@ def pca_from_covariance(
     squares = squared_scales(scale, scatter.diagonal(), names)
     covariance = Covariance(scatter.scaled(squares), names, scatter.diagonal(), squares)
     guesser = guesser_for(method, may_be_indefinite=True)
-    return PCAResult(Quantities(covariance, precision, rule, guesser))
+    return PCAResult(covariance, precision, rule, guesser)

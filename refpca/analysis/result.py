@@ -1,136 +1,248 @@
 """The result of a PCA."""
 
-from collections.abc import Iterator
-from decimal import Decimal
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from refpca.analysis.certified import Certified
-from refpca.analysis.quantities import Quantities
-from refpca.analysis.retention import checked_share
-from refpca.analysis.views import (
-    FORMAT_VERSION,
-    GridField,
-    Number,
-    NumberField,
-    OptionalField,
-    VectorField,
-    View,
-    numbered,
-)
+from refpca.analysis import retention
+from refpca.analysis.base import Labels, Matrix, Result, matrix, number, optional_vector, vector
+from refpca.analysis.covariance import Covariance
+from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector, round_root
+from refpca.analysis.methods import TextbookGuesser
+from refpca.analysis.options import Precision
+from refpca.analysis.projection import Projection
 from refpca.data.cells import exact
+from refpca.data.moments import RowKeeper
 from refpca.data.table import Data, table_chunks
-from refpca.engine.bounds.rounded import Bounds, Mpf
+from refpca.engine.bounds.interval import Interval
+from refpca.engine.bounds.rounded import Flipped, RoundedNumber
+from refpca.engine.bounds.rounding import Unsettled, round_exact, round_places, round_significant
+from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import InputError
-from refpca.messages import counted
+from refpca.messages import counted, numbered
 from refpca.output.document import Block, Grid, Heading, Paragraph
+from refpca.output.printable import FORMAT_VERSION
 
 if TYPE_CHECKING:
     from refpca.analysis.closed_forms import ClosedForms
 
 SHARES_SHOWN = (80, 90, 95, 99)
+_INDEFINITE = (
+    "the matrix has a negative eigenvalue, so it is not a covariance matrix; "
+    "shares of the variance are undefined"
+)
 
 
-class PCANumbers(View[Quantities, Number]):
-    """The real numbers of a PCA. Per-component arrays hold the kept components, largest first."""
+class PCAResult(Result):
+    """A certified PCA. Per-component arrays hold the kept components, largest first."""
 
-    eigenvalues = VectorField()
-    """The variances along the components, correctly rounded."""
-    components = GridField()
-    """Unit eigenvectors, one per row, to `digits` decimal places."""
-    loadings = GridField()
-    """The components as unit columns, a row per variable. See also `factor_pattern`."""
-    factor_pattern = GridField()
-    """The loadings times each component's standard deviation, a row per variable."""
-    explained_variance_ratio = OptionalField()
-    """Shares of the whole variance; None if it is 0 or an eigenvalue is negative."""
-    cumulative_variance_ratio = OptionalField()
-    relative_error = NumberField()
-    """The square root of the share of the variance that the kept components miss."""
-    singular_values = OptionalField()
-    """sqrt(divisor * eigenvalue); None where there is no divisor."""
-    standard_deviations = VectorField()
-    """sqrt(eigenvalue), correctly rounded."""
-    mean = OptionalField()
-    """None for a covariance matrix given without its rows."""
-    scale = OptionalField()
+    def __init__(
+        self,
+        covariance: Covariance,
+        precision: Precision,
+        rule: retention.Rule,
+        guesser: TextbookGuesser | None = None,
+        notices: Iterable[str] = (),
+        rows: RowKeeper | None = None,
+    ) -> None:
+        self._covariance, self._rule, self._rows = covariance, rule, rows
+        size, self._trace = len(covariance.variables), covariance.trace
+        rule.check(size)
+        self._system = system = Eigensystem(
+            covariance.matrix, precision.bits, precision.max_bits, guesser, rule.count
+        )
+        self._is_indefinite = indefinite = system.compare(size - 1, Fraction(0)) < 0
+        self._has_shares = bool(self._trace) and not indefinite
+        self._kaiser = retention.kaiser(system, self._trace)
+        self._broken_stick = None if indefinite else retention.broken_stick(system, self._trace)
+        pairs = Eigenpairs(system, precision, self._count())
+        # By default a wide table just ends among its zeros.
+        cuts = pairs.cut_notices() if rule != retention.Rule() else ()
+        super().__init__(pairs, "PCA", [*notices, *[_INDEFINITE] * indefinite, *cuts])
+        self._method_notices = tuple(guesser.notices() if guesser else ())
+        self._projection = Projection(covariance, pairs)
 
-    def transform(self, rows: Data, whiten: bool = False) -> tuple[tuple[Number, ...], ...]:
+    def _count(self) -> int:
+        rule, size = self._rule, self._system.size
+        if rule.count is not None:
+            return rule.count
+        if rule.share is not None:
+            return self.count_reaching(rule.share)
+        if rule.name == "kaiser":
+            return self._kaiser
+        if rule.name == "broken-stick":
+            self._need_definite("the broken-stick rule")
+            return self._broken_stick or 0
+        return min(self.n_observations or size, size)
+
+    def _need_definite(self, subject: str) -> None:
+        if self._is_indefinite:
+            raise InputError(
+                f"{subject} is undefined, as the matrix has a negative eigenvalue; "
+                "keep a count of components, or repair the matrix"
+            )
+
+    def _shares(self, bits: int) -> Iterator[Interval]:
+        values = (self._system.value(i, bits) for i in range(self.n_components))
+        return (value.times(1 / self._trace) for value in values)
+
+    def _labels(self, array: str) -> Labels:
+        names = numbered("PC", self.n_components)
+        if array in ("loadings", "factor_pattern", "mean", "scale"):
+            return self.variables, names
+        return names, self.variables
+
+    @vector
+    def eigenvalues(self) -> RoundedVector:
+        """The variances along the components, correctly rounded."""
+        return self._pairs.eigenvalues
+
+    @matrix
+    def components(self) -> RoundedGrid:
+        """Unit eigenvectors, one per row, to `digits` decimal places."""
+        return self._pairs.components
+
+    @matrix
+    def loadings(self) -> RoundedGrid:
+        """The components as unit columns, a row per variable. See also `factor_pattern`."""
+        return Flipped(self._pairs.components, self._system.size)
+
+    @matrix
+    def factor_pattern(self) -> RoundedGrid:
+        """The loadings times each component's standard deviation, a row per variable."""
+        self._projection.need_positive("the factor pattern", allow_zero=True)
+        pairs = self._pairs
+        return pairs.settle_scores("the factor pattern", pairs.stretched_axes, self._system.size)
+
+    @optional_vector
+    def explained_variance_ratio(self) -> RoundedVector | None:
+        """Shares of the whole variance; None if it is 0 or an eigenvalue is negative."""
+        return self._pairs.shares_of(self._trace) if self._has_shares else None
+
+    @optional_vector
+    def cumulative_variance_ratio(self) -> RoundedVector | None:
+        def attempt(bits: int) -> RoundedVector:
+            return tuple(round_places(own, self.digits) for own in accumulate(self._shares(bits)))
+
+        return self._pairs.settle("the cumulative shares", attempt) if self._has_shares else None
+
+    @number
+    def relative_error(self) -> RoundedNumber | None:
+        """The square root of the share of the variance that the kept components miss."""
+
+        def attempt(bits: int) -> RoundedNumber:
+            if self.n_components >= self.rank:
+                return round_exact(Fraction(0), self.digits)
+            # From the kept eigenvalues, since the others may be known only roughly.
+            lost = Interval.point(1) + sum(self._shares(bits), Interval.point(0)).times(-1)
+            if lost.low <= 0:
+                raise Unsettled(bits)
+            return round_significant(lost.sqrt(bits), self.digits)
+
+        return self._pairs.settle("the relative error", attempt) if self._has_shares else None
+
+    @optional_vector
+    def singular_values(self) -> RoundedVector | None:
+        """sqrt(divisor * eigenvalue); None where there is no divisor."""
+        return self._pairs.roots(self.divisor) if self.divisor else None
+
+    @vector
+    def standard_deviations(self) -> RoundedVector:
+        """sqrt(eigenvalue), correctly rounded."""
+        self._projection.need_positive("a standard deviation", allow_zero=True)
+        return self._pairs.roots()
+
+    @optional_vector
+    def mean(self) -> RoundedVector | None:
+        """None for a covariance matrix given without its rows."""
+        mean = self._covariance.mean
+        return None if mean is None else tuple(round_exact(value, self.digits) for value in mean)
+
+    @optional_vector
+    def scale(self) -> RoundedVector | None:
+        squares = self._covariance.squared_scales
+        return None if squares is None else tuple(round_root(s, self.digits) for s in squares)
+
+    def transform(self, rows: Data, whiten: bool = False) -> Matrix:
         """Scores, to `digits` digits of each component's standard deviation."""
-        source = self._source
-        return self._each(partial(source.transform, whiten=whiten), source.tables(rows))
+        projection = self._projection
+        return self._each(partial(projection.transform, whiten=whiten), projection.tables(rows))
 
-    def inverse_transform(
-        self, scores: Data, whiten: bool = False
-    ) -> tuple[tuple[Number, ...], ...]:
+    def inverse_transform(self, scores: Data, whiten: bool = False) -> Matrix:
         """The rows with these scores, to `digits` digits of each column's standard deviation."""
-        source = self._source
-        if not source.count:
-            scores = list(scores)
-            if any(len(row) for row in scores):
-                raise InputError("no component was kept; give each row of scores as []")
-            return self._grid(source.inverse_transform(len(scores), whiten) if scores else ())
-        tables = table_chunks(scores, source.count)
-        return self._each(partial(source.inverse_transform, whiten=whiten), tables)
+        back = partial(self._projection.inverse_transform, whiten=whiten)
+        if self.n_components:
+            return self._each(back, table_chunks(scores, self.n_components))
+        scores = list(scores)
+        if any(len(row) for row in scores):
+            raise InputError("no component was kept; give each row of scores as []")
+        return self._matrix(back(len(scores)) if scores else ())
 
-    def reconstruct(self, rows: Data) -> tuple[tuple[Number, ...], ...]:
+    def reconstruct(self, rows: Data) -> Matrix:
         """Each row as the kept components render it, with no rounding of scores on the way."""
-        return self._each(partial(self._source.project, residual=False), self._source.tables(rows))
+        projection = self._projection
+        return self._each(partial(projection.project, residual=False), projection.tables(rows))
 
-    def residuals(self, rows: Data) -> tuple[tuple[Number, ...], ...]:
+    def residuals(self, rows: Data) -> Matrix:
         """Each row minus its reconstruction, in the units of the data."""
-        return self._each(partial(self._source.project, residual=True), self._source.tables(rows))
-
-
-class PCAResult(
-    Certified[PCANumbers[Bounds], PCANumbers[Decimal], PCANumbers[str]], PCANumbers[Mpf]
-):
-    """A certified PCA. Numbers are `mpf`; three views give the same ones in other forms."""
-
-    _numbers = PCANumbers
-    _source: Quantities
+        projection = self._projection
+        return self._each(partial(projection.project, residual=True), projection.tables(rows))
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return self._source.covariance.variables
+        return self._covariance.variables
 
     @property
     def n_observations(self) -> int | None:
-        return self._source.covariance.n_observations
+        return self._covariance.n_observations
 
     @property
     def n_components(self) -> int:
-        return self._source.count
+        return self._pairs.count
 
     @property
     def divisor(self) -> Fraction | None:
-        return self._source.covariance.divisor
+        return self._covariance.divisor
 
     @property
     def total_variance(self) -> Fraction:
         """The exact sum of all the eigenvalues, kept or not."""
-        return self._source.trace
+        return self._trace
 
     @property
     def retained(self) -> dict[str, int | None]:
         """How many components Kaiser's rule and the broken-stick rule would keep."""
-        return {"kaiser": self._source.kaiser, "broken_stick": self._source.broken_stick}
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        """What a reader should know of the answer, and then of the way to it."""
-        return self._source.notices + self._source.method_notices
+        return {"kaiser": self._kaiser, "broken_stick": self._broken_stick}
 
     def exact(self) -> "ClosedForms":
         """The kept eigenvalues and components as SymPy expressions, for small problems."""
         from refpca.analysis.closed_forms import closed_forms
 
-        return closed_forms(self._source)
+        return closed_forms(self._pairs)
 
     def count_reaching(self, share: Any) -> int:
         """The fewest components whose shares add up to at least `share`, such as "0.9"."""
-        return self._source.count_reaching(checked_share(exact(share, "share")))
+        wanted = retention.checked_share(exact(share, "share"))
+        self._need_definite("a share of the variance")
+        return retention.reaching(self._system, self._trace, wanted)
+
+    def certificate(
+        self,
+        rows: Data = None,
+        weights: Iterable[Any] | None = None,
+        *,
+        scores: bool = False,
+        whiten: bool = False,
+    ) -> dict[str, Any]:
+        """The data, the result and the evidence for it, which `refpca.recheck` takes.
+
+        Give the rows and weights again if the fit was loaded, or made from moments or a long table.
+        """
+        from refpca.analysis.certificates import of_pca
+
+        return of_pca(self, rows, weights, "whitened" if whiten else "plain" if scores else None)
 
     def to_dict(self) -> dict[str, Any]:
         text = self.text
@@ -150,7 +262,7 @@ class PCAResult(
             "singular_values": text.singular_values,
             "components": text.components,
             "retained": self.retained,
-            "notices": self._source.notices,
+            "notices": self._notices,
         }
 
     def _spectrum_columns(self) -> dict[str, tuple[str, ...]]:
@@ -171,9 +283,9 @@ class PCAResult(
         return Grid(["component", *columns, *self.variables], rows)
 
     def _rules(self) -> list[tuple[str, str]]:
-        rules = [("Kaiser (eigenvalue above the mean)", self._source.kaiser)]
-        if self._source.broken_stick is not None:
-            rules.append(("broken stick", self._source.broken_stick))
+        rules = [("Kaiser (eigenvalue above the mean)", self._kaiser)]
+        if self._broken_stick is not None:
+            rules.append(("broken stick", self._broken_stick))
             rules += [
                 (f"{percent}% of the variance", self.count_reaching(Fraction(percent, 100)))
                 for percent in SHARES_SHOWN
@@ -189,7 +301,7 @@ class PCAResult(
             f"PCA of {shape}{', scaled' if text.scale else ''}: rank {self.rank}, "
             f"{counted(self.digits, 'proved digit')}."
         )
-        yield from (Paragraph(f"Note: {notice}.") for notice in self._source.notices)
+        yield from (Paragraph(f"Note: {notice}.") for notice in self._notices)
         if names:
             columns = self._spectrum_columns()
             if max(self.multiplicities) > 1:

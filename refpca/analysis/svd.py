@@ -1,69 +1,77 @@
 """The thin singular value decomposition."""
 
-from decimal import Decimal
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
-from refpca.analysis.certified import Certified
+from refpca.analysis.base import Result, matrix, vector
 from refpca.analysis.covariance import covariance_of
-from refpca.analysis.eigenpairs import Eigenpairs
+from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
-from refpca.analysis.views import GridField, Number, VectorField, View
 from refpca.data.moments import Moments
 from refpca.data.table import Data, Table, whole_table
 from refpca.engine.bounds.canonical import Projector, canonical_basis
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import power_of_two
-from refpca.engine.bounds.rounded import Bounds, Flipped, Mpf
+from refpca.engine.bounds.matrices import SymmetricMatrix
+from refpca.engine.bounds.rounded import Flipped
 from refpca.engine.eigensystem import Eigensystem
+from refpca.engine.search.pivots import propose_pivots
 
 
-class Triples(Eigenpairs):
-    """The eigenpairs of A'A, with the singular values and left vectors that follow."""
+class SVDResult(Result):
+    """A certified A = u diag(singular_values) vt. Multiplicities are those in A'A."""
 
-    def __init__(self, table: Table, precision: Precision) -> None:
-        matrix = covariance_of(Moments.of_table(table), False, False, Fraction(1)).matrix
-        system = Eigensystem(matrix, precision.bits, precision.max_bits)
-        super().__init__(system, precision, min(table.height, table.width))
-        self.singular_values = tuple(system.rounded_root(i, self.digits) for i in range(self.count))
-        columns = table.enclosure().T
-        left = self.settle_rows(
-            "the left singular vectors",
-            lambda bits: self._left_vectors(columns, bits),
-            [self.digits] * self.count,
-            self.root_range_bits,
+    def __init__(
+        self, gram: SymmetricMatrix, precision: Precision, height: int, table: Table | None
+    ) -> None:
+        """Without the table, `u` has to be among the arrays that are already known."""
+        system = Eigensystem(gram, precision.bits, precision.max_bits)
+        pairs = Eigenpairs(system, precision, min(height, system.size))
+        super().__init__(pairs, f"SVD of a {height} x {system.size} matrix")
+        self._height, self._table = height, table
+
+    @vector
+    def singular_values(self) -> RoundedVector:
+        """Descending, correctly rounded."""
+        return self._pairs.roots()
+
+    @matrix
+    def u(self) -> RoundedGrid:
+        """n x min(n, p), with orthonormal columns."""
+        assert self._table is not None
+        pairs, enclose = self._pairs, partial(self._left_vectors, self._table.enclosure().T)
+        places = [self.digits] * pairs.count
+        left = pairs.settle_rows(
+            "the left singular vectors", enclose, places, pairs.root_range_bits
         )
-        self.u, self.vt = Flipped(left, table.height), self.components
-        self.title = f"SVD of a {table.height} x {table.width} matrix"
+        return Flipped(left, self._height)
+
+    @matrix
+    def vt(self) -> RoundedGrid:
+        """min(n, p) x p, with orthonormal rows."""
+        return self._pairs.components
+
+    def certificate(self, rows: Data = None) -> dict[str, Any]:
+        """The matrix, the result and the evidence for it, which `refpca.recheck` takes."""
+        from refpca.analysis.certificates import of_svd
+
+        return of_svd(self, rows)
 
     def _left_vectors(self, columns: Enclosure, bits: int) -> Enclosure:
         """u = A v / sigma, completed for sigma = 0 by the rule that picks components."""
         unit = power_of_two(-bits)
         left = Enclosure([[0] * len(columns.rows[0])], 0, unit)
         if self.rank:
-            reciprocals = [root.reciprocal() for root in self.system.roots(self.rank, bits)]
-            right = self.axes(bits).take(range(self.rank)).scale_rows(reciprocals, bits)
+            reciprocals = [root.reciprocal() for root in self._pairs.system.roots(self.rank, bits)]
+            right = self._pairs.axes(bits).take(range(self.rank)).scale_rows(reciprocals, bits)
             left = (right.trimmed(bits + 8) @ columns).in_units(unit)
-        if self.rank == self.count:
+        if self.rank == self._pairs.count:
             return left
-        rest = canonical_basis(Projector(left, bits, complement=True), self.count - self.rank)
+        rest = canonical_basis(
+            Projector(left, bits, complement=True), self._pairs.count - self.rank, propose_pivots
+        )
         return Enclosure(left.rows[: self.rank] + rest.rows, max(left.radius, rest.radius), unit)
-
-
-class SVDNumbers(View[Triples, Number]):
-    singular_values = VectorField()
-    """Descending, correctly rounded."""
-    u = GridField()
-    """n x min(n, p), with orthonormal columns."""
-    vt = GridField()
-    """min(n, p) x p, with orthonormal rows."""
-
-
-class SVDResult(
-    Certified[SVDNumbers[Bounds], SVDNumbers[Decimal], SVDNumbers[str]], SVDNumbers[Mpf]
-):
-    """A certified A = u diag(singular_values) vt. Multiplicities are those in A'A."""
-
-    _numbers = SVDNumbers
 
 
 def svd(
@@ -74,5 +82,6 @@ def svd(
     >>> svd([[3, 0], [4, 5]], digits=6).text.singular_values
     ('6.70820', '2.23607')
     """
-    precision = Precision.checked(digits, max_bits)
-    return SVDResult(Triples(whole_table(matrix), precision))
+    precision, table = Precision.checked(digits, max_bits), whole_table(matrix)
+    gram = covariance_of(Moments.of_table(table), False, False, Fraction(1)).matrix
+    return SVDResult(gram, precision, table.height, table)._settled()

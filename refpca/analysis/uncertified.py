@@ -12,15 +12,16 @@ from refpca.analysis.completion import complete
 from refpca.analysis.covariance import Scale, squared_scales, variable_names
 from refpca.analysis.options import DEFAULT_DIGITS, whole_number
 from refpca.analysis.pca import pca
-from refpca.analysis.views import FORMAT_VERSION, Printable, numbered
 from refpca.data.cells import is_missing
 from refpca.data.table import Data, cell_chunks, check_aligned, column_names, no_rows
 from refpca.engine.bounds.rounded import brief, decimal_context, decimal_text
 from refpca.engine.bounds.rounding import bits_for
 from refpca.errors import InputError, Undecided
 from refpca.formulas import Dense, to_decimal
-from refpca.messages import counted, printable
+from refpca.messages import counted, numbered, printable
 from refpca.output.document import Block, Grid, Heading, Paragraph
+from refpca.output.printable import FORMAT_VERSION, Printable
+from refpca.saving import Savable
 from refpca.textbook import tensor_terms, weighted_alternating_fit
 from refpca.textbook.iteration import MAX_STEPS, norm
 from refpca.textbook.tensors import kronecker, unfold
@@ -32,7 +33,7 @@ _SPARE_BITS = 64
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class UncertifiedFit(Printable):
+class UncertifiedFit(Printable, Savable):
     """The end of an iteration. No digit is proved, and a better fit may exist."""
 
     digits: int

@@ -5,7 +5,6 @@ from typing import Any
 
 from refpca.analysis.covariance import covariance_of, divisor_of
 from refpca.analysis.options import Precision
-from refpca.analysis.quantities import Quantities
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Rule
 from refpca.checking.cases import FORMAT_VERSION, Case, exact_json
@@ -34,7 +33,7 @@ def _expected(case: Case) -> dict[str, Any]:
     moments = Moments.of(case.block, options.get("weights") or [case.repeat] * len(case.block))
     scale = options.get("scale", False)
     covariance = covariance_of(moments, scale, True, divisor_of(moments, 1), spare_constants=True)
-    fit = PCAResult(Quantities(covariance, Precision.checked(DIGITS), Rule(case.k)))
+    fit = PCAResult(covariance, Precision.checked(DIGITS), Rule(case.k))
     expected = {key: value for key, value in fit.to_dict().items() if key in _KEPT}
     if "threshold" in options:
         expected["count"] = fit.count_reaching(Fraction(options["threshold"]))

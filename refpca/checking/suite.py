@@ -11,7 +11,6 @@ from typing import Any
 from xml.etree import ElementTree
 
 from refpca import __version__
-from refpca.analysis.views import FORMAT_VERSION, Printable
 from refpca.checking.cases import Case, all_cases, exact_json, vector_files
 from refpca.checking.conventions import SIGN_RULES, Conventions
 from refpca.checking.process import NoReply, Process
@@ -19,6 +18,7 @@ from refpca.checking.verdict import VERDICTS, Verdict, judge_case
 from refpca.errors import InputError
 from refpca.messages import counted, listing, printable
 from refpca.output.document import Block, Grid, Heading, Paragraph
+from refpca.output.printable import FORMAT_VERSION, Printable
 from refpca.progress import track
 
 _PATIENCE = {"timeout": 3, "crashed": 40}  # in a row; 5 crashes if nothing was ever answered

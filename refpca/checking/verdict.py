@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal, localcontext
 from typing import Any
 
-from refpca.analysis.views import FORMAT_VERSION, Printable
 from refpca.checking.answer import KEYS, Answer, Malformed
 from refpca.checking.cases import Case
 from refpca.checking.conventions import SIGN_RULES, Conventions
@@ -16,6 +15,7 @@ from refpca.data.table import whole_table
 from refpca.engine.bounds.rounded import decimal_context
 from refpca.messages import listing
 from refpca.output.document import Block, Grid, Paragraph
+from refpca.output.printable import FORMAT_VERSION, Printable
 
 VERDICTS = ("pass", "fail", "refused", "skipped", "crashed", "timeout")
 

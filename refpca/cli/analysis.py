@@ -9,8 +9,9 @@ from refpca.analysis.options import Precision, whole_number
 from refpca.analysis.pca import pca, pca_from_covariance
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Rule
-from refpca.cli.inputs import Input, add_symmetry_options, comma_list, count, read_options
+from refpca.cli.inputs import add_symmetry_options, comma_list, count, open_files
 from refpca.cli.outputs import notify
+from refpca.data.files.tables import FileTable
 from refpca.errors import InputError
 
 
@@ -60,7 +61,7 @@ def refuse(arguments: Namespace, reason: str, *names: str) -> None:
             raise InputError(f"--{flag} does not go with {reason}; leave one of them out")
 
 
-def open_input(arguments: Namespace, **overrides: object) -> Input:
+def open_input(arguments: Namespace, **overrides: object) -> FileTable:
     """Open the files, refusing bad options first so that no long read is wasted."""
     Precision.checked(arguments.digits, arguments.max_bits)
     Rule.parse(arguments.keep)
@@ -70,18 +71,17 @@ def open_input(arguments: Namespace, **overrides: object) -> Input:
         overrides.update(missing="never", diagonal=1)
     elif arguments.symmetrize:
         raise InputError("--symmetrize and --mirror apply to a matrix; add --covariance")
-    return Input(arguments.data, read_options(arguments, **overrides), jobs)
+    return open_files(arguments, arguments.data, jobs, **overrides)
 
 
-def analyse(arguments: Namespace, data: Input, pair_weights: Any = None) -> PCAResult:
+def analyse(arguments: Namespace, data: FileTable, pair_weights: Any = None) -> PCAResult:
     options = {key: vars(arguments)[key] for key in ("digits", "keep", "method", "max_bits")}
     options["scale"] = scale_of(arguments)
     if arguments.covariance:
-        fit = pca_from_covariance(data.matrix, symmetrize=arguments.symmetrize, **options)
+        fit = pca_from_covariance(data, symmetrize=arguments.symmetrize, **options)
     else:
-        rows = data.moments if pair_weights is None else data.whole.table
         options.update(center=arguments.center, ddof=arguments.ddof, pair_weights=pair_weights)
-        fit = pca(rows, **options)
+        fit = pca(data, **options)
     for notice in fit.notices:
         notify(notice)
     return fit

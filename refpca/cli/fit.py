@@ -6,10 +6,15 @@ from itertools import chain
 from typing import Any
 
 from refpca.analysis.result import PCAResult
-from refpca.analysis.views import numbered
 from refpca.cli.analysis import add_analysis_options, analyse, open_input, refuse
-from refpca.cli.inputs import Input, add_reading_options
-from refpca.cli.outputs import ALL_FORMATS, add_output_options, add_precision_options, emit
+from refpca.cli.inputs import add_reading_options
+from refpca.cli.outputs import (
+    ALL_FORMATS,
+    add_output_options,
+    add_precision_options,
+    emit,
+    write_lines,
+)
 from refpca.cli.pictures import add_picture_options, group_options, write_pictures
 from refpca.cli.variants import (
     add_variant_options,
@@ -18,8 +23,11 @@ from refpca.cli.variants import (
     pair_weights_of,
     run_uncertified,
 )
+from refpca.data.files.tables import FileTable
 from refpca.errors import InputError
+from refpca.messages import numbered
 from refpca.output.document import Block, Grid, Heading
+from refpca.output.serialise import json_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,13 +37,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--scores", action="store_true", help="add each row's scores")
     parser.add_argument("--whiten", action="store_true", help="add scores of unit variance")
     parser.add_argument("--exact", action="store_true", help="add closed forms (small problems)")
+    parser.add_argument(
+        "--certificate", metavar="FILE", help="also write what refpca recheck takes"
+    )
     add_picture_options(parser)
     add_analysis_options(parser)
     add_variant_options(parser)
     add_reading_options(parser)
 
 
-def _score_rows(fit: PCAResult, data: Input, whiten: bool) -> Iterator[tuple[str, ...]]:
+def _score_rows(fit: PCAResult, data: FileTable, whiten: bool) -> Iterator[tuple[str, ...]]:
     """Each row's label and scores, from a second pass over the files."""
     for part in data.parts():
         scores = fit.text.transform(part.table, whiten)
@@ -47,6 +58,8 @@ def run(arguments: Namespace) -> None:
         refuse(arguments, "--covariance", "scores", "whiten")
     if arguments.exact and arguments.format == "csv":
         raise InputError("closed forms do not fit in CSV; choose another --format")
+    if arguments.certificate == "-" and arguments.output in (None, "-"):
+        raise InputError("--certificate - takes standard output; send the result to -o FILE")
     check_variant_options(arguments)
     data = open_input(arguments, **group_options(arguments))
     if is_uncertified(arguments):
@@ -56,6 +69,11 @@ def run(arguments: Namespace) -> None:
         from refpca.analysis.closed_forms import check_size
 
         check_size(len(data.variables))
+    if arguments.certificate:
+        from refpca.analysis import certificates
+
+        refuse(arguments, "--certificate", "classes", "robust", "pair_weights")
+        certificates.check_size(1, len(data.variables), arguments.digits)
     fit = analyse(arguments, data, pair_weights_of(arguments, data))
     more_blocks: list[Block] = []
     more_fields: dict[str, Any] = {}
@@ -71,6 +89,9 @@ def run(arguments: Namespace) -> None:
         more_fields.update(whitened=arguments.whiten, scores=(row[1:] for row in rows))
         if data.moments.dropped or any(file.layout.labels is not None for file in data.files):
             more_fields["row_labels"] = (name for part in data.parts() for name in part.names)
+    if arguments.certificate:
+        certificate = fit.certificate(scores=arguments.scores, whiten=arguments.whiten)
+        write_lines(json_lines(certificate), arguments.certificate)
     write_pictures(arguments, fit, data)
     emit(
         arguments,

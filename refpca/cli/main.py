@@ -18,6 +18,7 @@ from refpca.errors import InputError, RefpcaError, Undecided
 # A command's module is imported only when it runs, which keeps start-up short.
 COMMANDS = {
     "fit": "certified PCA of a table or of a covariance matrix",
+    "recheck": "prove a certificate again, without the engine",
     "explain": "the derivation, step by step, with this table's numbers",
     "prove": "recheck the shipped theorems and refutations",
     "audit": "prove or refute your own claims about matrices",

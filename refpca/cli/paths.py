@@ -8,7 +8,7 @@ from typing import Any
 from refpca.errors import InputError
 
 _READ = ("answer", "file", "expect", "project", "pair_weights", "cell_weights", "volumes_file")
-_WRITTEN = ("output", "plot", "report", "failure")
+_WRITTEN = ("output", "plot", "report", "certificate", "failure")
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from refpca.analysis.result import PCAResult
-from refpca.cli.inputs import Input
 from refpca.cli.outputs import notify, write_lines
+from refpca.data.files.tables import FileTable
 from refpca.data.table import Table
 from refpca.errors import InputError
 
@@ -38,7 +38,7 @@ def group_options(arguments: Namespace) -> dict[str, Any]:
     return {"groups": arguments.classes or arguments.color, "guess_groups": draws}
 
 
-def _sample(data: Input) -> tuple[Table, list[str]]:
+def _sample(data: FileTable) -> tuple[Table, list[str]]:
     """Evenly spaced rows, with their groups."""
     step = -(-data.moments.n_observations // _MOST_POINTS)
     if step > 1:
@@ -52,7 +52,7 @@ def _sample(data: Input) -> tuple[Table, list[str]]:
     return Table.stack(tables), groups
 
 
-def write_pictures(arguments: Namespace, fit: PCAResult, data: Input) -> None:
+def write_pictures(arguments: Namespace, fit: PCAResult, data: FileTable) -> None:
     if not (arguments.plot or arguments.report):
         return
     from refpca.output.reports import plots

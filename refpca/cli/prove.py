@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from refpca.analysis.views import FORMAT_VERSION
 from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit
 from refpca.output.document import Block, Heading, Paragraph
+from refpca.output.printable import FORMAT_VERSION
 from refpca.proofs import prove
 from refpca.symbolic.proof_language import AXIOMS
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from refpca.analysis.certified import Certified
+from refpca.analysis.base import Result
 from refpca.analysis.options import Precision
-from refpca.cli.inputs import Input, add_reading_options, count, read_options
+from refpca.cli.inputs import add_reading_options, count, open_files
 from refpca.cli.outputs import ALL_FORMATS, add_output_options, add_precision_options, emit, notify
+from refpca.data.files.tables import FileTable
 from refpca.errors import CellError, InputError
 from refpca.output.document import Block, Grid, Heading
 
@@ -22,9 +23,9 @@ def add_common_arguments(parser: ArgumentParser, data: str, keep: bool = True) -
     add_reading_options(parser)
 
 
-def open_data(arguments: Namespace, path: str | None = None, **overrides: object) -> Input:
+def open_data(arguments: Namespace, path: str | None = None, **overrides: object) -> FileTable:
     Precision.checked(arguments.digits)
-    return Input([path or arguments.data], read_options(arguments, missing="never", **overrides))
+    return open_files(arguments, [path or arguments.data], 1, missing="never", **overrides)
 
 
 def common_options(arguments: Namespace) -> dict[str, Any]:
@@ -32,7 +33,7 @@ def common_options(arguments: Namespace) -> dict[str, Any]:
 
 
 @contextmanager
-def naming_cells(data: Input) -> Iterator[None]:
+def naming_cells(data: FileTable) -> Iterator[None]:
     """Restate a cell's position by its row's label and its column's name."""
     try:
         yield
@@ -42,9 +43,7 @@ def naming_cells(data: Input) -> Iterator[None]:
         raise InputError(f"{place}: {error.problem}") from None
 
 
-def show(
-    arguments: Namespace, result: Certified[Any, Any, Any], grid: Grid | None = None, **more: Grid
-) -> None:
+def show(arguments: Namespace, result: Result, grid: Grid | None = None, **more: Grid) -> None:
     """`more` adds tables to the result. CSV holds the last of them, or else `grid`."""
     for notice in result.notices:
         notify(notice)

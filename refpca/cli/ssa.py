@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from refpca.analysis.relatives.series import ssa
-from refpca.analysis.views import numbered
 from refpca.cli.inputs import comma_list, count
 from refpca.cli.relatives import add_common_arguments, common_options, open_data, show
 from refpca.errors import InputError
+from refpca.messages import numbered
 from refpca.output.document import Grid
 
 
@@ -29,11 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     data = open_data(arguments, is_series=True)
-    if len(data.variables) != 1:
-        raise InputError(
-            f"{arguments.data} has several columns of numbers; pick one with --columns"
-        )
-    result, more = ssa(data.whole.table, arguments.window, **common_options(arguments)), {}
+    result, more = ssa(data, arguments.window, **common_options(arguments)), {}
     if groups := arguments.runs:
         kept = len(result.multiplicities)
         if not all(0 <= g.start < g.stop <= kept for g in groups) or sum(map(len, groups)) != len(

@@ -6,11 +6,12 @@ from typing import Any
 
 from refpca.analysis.pairs import ClassWeights, RobustWeights
 from refpca.analysis.retention import Rule
-from refpca.analysis.views import numbered
 from refpca.cli.analysis import refuse, scale_of
-from refpca.cli.inputs import Input, comma_list, count
+from refpca.cli.inputs import comma_list, count
 from refpca.cli.outputs import emit, notify
+from refpca.data.files.tables import FileTable
 from refpca.errors import InputError
+from refpca.messages import numbered
 from refpca.output.document import Grid, Heading
 
 
@@ -47,10 +48,10 @@ def check_variant_options(arguments: Namespace) -> None:
         raise InputError("--weight-digits needs --robust")
 
 
-def pair_weights_of(arguments: Namespace, data: Input) -> Any:
+def pair_weights_of(arguments: Namespace, data: FileTable) -> Any:
     if not (arguments.classes or arguments.robust or arguments.pair_weights):
         return None
-    refuse(arguments, "pair weights", "weights", "covariance")
+    refuse(arguments, "pair weights", "covariance")
     if arguments.classes:
         return ClassWeights(data.whole.groups or (), *(arguments.class_weights or ()))
     if arguments.robust:
@@ -63,16 +64,16 @@ def is_uncertified(arguments: Namespace) -> bool:
     return bool(arguments.missing == "iterate" or arguments.cell_weights or arguments.tensor)
 
 
-def run_uncertified(arguments: Namespace, data: Input) -> None:
+def run_uncertified(arguments: Namespace, data: FileTable) -> None:
     from refpca.analysis.uncertified import GapFit, TensorFit, pca_with_gaps, tensor_pca
 
-    others = "weights", "covariance", "method", "exact", "whiten", "plot", "report"
+    others = "certificate", "covariance", "method", "exact", "whiten", "plot", "report"
     refuse(arguments, "an alternating fit", *others, "classes", "robust", "pair_weights")
     keep = Rule.parse(arguments.keep).count
     if keep is None and arguments.keep:
         raise InputError("an alternating fit needs --keep as a count")
     part = data.whole
-    rows: list[Any] = part.table.fractions()
+    rows: list[Any] = data.cells()
     given = {name: vars(arguments)[name] for name in ("center", "max_steps", "seed")}
     options = {name: value for name, value in given.items() if value is not None}
     fit: GapFit | TensorFit
@@ -87,8 +88,6 @@ def run_uncertified(arguments: Namespace, data: Input) -> None:
         keep = 1 if keep is None else keep
         fit = tensor_pca(rows, arguments.digits, keep=keep, **options)
     else:
-        for i, j in part.gaps:
-            rows[i][j] = None
         if arguments.cell_weights:
             options["cell_weights"] = data.beside(arguments.cell_weights)
         options.update(scale=scale_of(arguments), ddof=arguments.ddof, variables=data.variables)

@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from importlib.resources import files
 from pathlib import Path
 
-from refpca.analysis.views import FORMAT_VERSION
 from refpca.checking.cases import all_cases, vector_files
 from refpca.cli.outputs import add_output_options, emit
 from refpca.errors import InputError
 from refpca.output.document import Paragraph
+from refpca.output.printable import FORMAT_VERSION
 from refpca.output.serialise import atomic_file
 
 

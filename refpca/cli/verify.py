@@ -9,7 +9,7 @@ from refpca.checking.truth import Problem
 from refpca.checking.verdict import judge
 from refpca.cli.analysis import add_problem_options, scale_of
 from refpca.cli.grading import add_convention_options, conventions_of
-from refpca.cli.inputs import Input, add_reading_options, read_options, read_text
+from refpca.cli.inputs import add_reading_options, open_files, read_text
 from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit
 from refpca.errors import InputError
 
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
         raise InputError(f'{arguments.answer}: give an object with "eigenvalues" and "components"')
     if arguments.scale_ddof and not arguments.scale:
         raise InputError("--scale-ddof needs --scale")
-    data = Input([arguments.data], read_options(arguments, dtype=arguments.dtype or "float64"))
+    data = open_files(arguments, [arguments.data], dtype=arguments.dtype or "float64")
     is_single = data.files[0].stored_dtype == "float32"
     rule.check(len(data.variables))
     moments = data.moments

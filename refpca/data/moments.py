@@ -1,7 +1,7 @@
 """The sums that determine a PCA. They are exact, so any split of the rows merges to the same."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import islice
@@ -9,24 +9,25 @@ from math import lcm
 from operator import add, mul
 from typing import Any
 
-from refpca.data.cells import integer_column
+from refpca.data.observations import observations
 from refpca.data.table import (
     Data,
     Table,
+    TableSource,
     cell_chunks,
     check_aligned,
     column_names,
-    complete_rows,
     is_listing,
     no_rows,
-    table_of,
     unwrapped,
 )
 from refpca.engine.integers.backends import gram, product
 from refpca.engine.integers.product import Matrix, dot, transpose
 from refpca.errors import CellError, InputError
+from refpca.saving import Savable
 
 MAX_SIDE = 2_000
+MOST_CELLS_KEPT = 100_000
 
 
 def check_side(side: int) -> None:
@@ -89,8 +90,21 @@ class Rows:
     weights: Table
 
 
+@dataclass
+class RowKeeper:
+    """Keeps the rows that a certificate would need, unless they are too many."""
+
+    parts: list[tuple[Table, Table | None]] = field(default_factory=list)
+    cells: int = 0
+    source: TableSource | None = None
+
+    def add(self, table: Table, weights: Table | None) -> None:
+        self.cells += table.height * table.width
+        self.parts = [*self.parts, (table, weights)] if self.cells <= MOST_CELLS_KEPT else []
+
+
 @dataclass(frozen=True, repr=False)
-class Moments:
+class Moments(Savable):
     """All that `pca` needs to know of some rows. Merge with `+`, then pass to `pca`.
 
     >>> both = Moments.of([[0, 0], [2, 4]]) + Moments.of([[4, 5]])
@@ -109,17 +123,11 @@ class Moments:
         cls, rows: Data, weights: Iterable[Any] | None = None, missing: str = "raise"
     ) -> "Moments":
         """Read rows once, in bounded memory. `missing="drop"` leaves out incomplete rows."""
-        total, dropped = moments_and_dropped(rows, weights, missing)
-        if total is None:
-            raise no_rows()
-        return replace(total, dropped=dropped)
+        return read_moments(rows, weights, missing)
 
     @classmethod
     def of_table(cls, table: Table, weights: Table | None = None) -> "Moments":
         masses = weights or Table([[1] * table.height], [1])
-        if (lightest := min(masses.columns[0])) < 0:
-            row = masses.columns[0].index(lightest)
-            raise CellError("the weight is negative; use weights of 0 or more", row)
         return cls(_compact(Rows(table, masses)), table.height, weights is not None, table.names)
 
     @property
@@ -173,8 +181,24 @@ def _compact(rows: Rows) -> Sums | Rows:
     return rows if rows.table.height < rows.table.width else _sums(rows)
 
 
+def read_moments(
+    rows: Data, weights: Iterable[Any] | None, missing: str, keeper: RowKeeper | None = None
+) -> Moments:
+    if isinstance(rows, TableSource):
+        if weights is not None or missing != "raise":
+            raise InputError("for a file, give weights and missing to refpca.read")
+        if keeper:
+            keeper.source = rows
+        moments: Moments = rows.moments
+        return moments
+    total, dropped = moments_and_dropped(rows, weights, missing, keeper)
+    if total is None:
+        raise no_rows()
+    return replace(total, dropped=dropped)
+
+
 def moments_and_dropped(
-    rows: Data, weights: Iterable[Any] | None, missing: str
+    rows: Data, weights: Iterable[Any] | None, missing: str, keeper: RowKeeper | None = None
 ) -> tuple[Moments | None, int]:
     """The moments, unless no row is left, and the number of rows dropped."""
     if missing not in ("raise", "drop"):
@@ -188,7 +212,7 @@ def moments_and_dropped(
         raise InputError("weights must be a sequence with one number per row")
     check_aligned(weights, rows, "index", "weights")
     tally = [0]
-    parts = _parts(rows, None if weights is None else iter(weights), missing, tally)
+    parts = _parts(rows, None if weights is None else iter(weights), missing, tally, keeper)
     if (first := next(parts, None)) is None:
         return None, tally[0]
     total = replace(reduce(add, parts, first), variables=column_names(rows))
@@ -196,7 +220,11 @@ def moments_and_dropped(
 
 
 def _parts(
-    data: Data, weights: Iterator[Any] | None, missing: str, tally: list[int]
+    data: Data,
+    weights: Iterator[Any] | None,
+    missing: str,
+    tally: list[int],
+    keeper: RowKeeper | None,
 ) -> Iterator[Moments]:
     """Moments of successive chunks. tally[0] counts the rows read."""
     mismatch = InputError("the numbers of weights and of rows differ; give one weight per row")
@@ -206,17 +234,16 @@ def _parts(
         masses = None if weights is None else list(islice(weights, len(rows)))
         if masses is not None and len(masses) != len(rows):
             raise mismatch
-        kept: Sequence[int] = complete_rows(rows) if missing == "drop" else range(len(rows))
-        if not kept:
-            continue
-        table = table_of([rows[i] for i in kept], [start + i for i in kept])
+        columns = [*zip(*rows, strict=True), *([] if masses is None else [masses])]
         try:
-            if masses is None:
-                yield Moments.of_table(table)
-            else:
-                column, bottom = integer_column([masses[i] for i in kept])
-                yield Moments.of_table(table, Table([column], [bottom]))
+            found = observations(columns, masses is not None, missing)
         except CellError as error:
-            raise InputError(f"weights[{start + kept[error.row]}]: {error.problem}") from None
+            if error.column == len(rows[0]):
+                raise InputError(f"weights[{start + error.row}]: {error.problem}") from None
+            raise CellError(error.problem, start + error.row, error.column) from None
+        if found:
+            yield Moments.of_table(found.table, found.weights)
+            if keeper:
+                keeper.add(found.table, found.weights)
     if weights is not None and list(islice(weights, 1)):
         raise mismatch

@@ -1,5 +1,6 @@
 """Tables of exact numbers, and how Python's containers become one."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -7,7 +8,7 @@ from itertools import islice
 from math import lcm
 from typing import Any
 
-from refpca.data.cells import integer_column, is_missing
+from refpca.data.cells import integer_column
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.integers.product import Matrix, transpose
 from refpca.errors import CellError, InputError
@@ -89,6 +90,30 @@ class Table:
         return Table([[column[i] for i in indices] for column in self.columns], self.denominators)
 
 
+class TableSource(ABC):
+    """Rows that are read exactly, and anew for each pass."""
+
+    variables: tuple[str, ...]
+
+    @property
+    @abstractmethod
+    def moments(self) -> Any: ...
+
+    @abstractmethod
+    def chunks(self) -> Iterator[Table]: ...
+
+    @abstractmethod
+    def rows_and_weights(self) -> tuple[Table, Table | None]: ...
+
+    @abstractmethod
+    def cells(self) -> list[list[Fraction | None]]:
+        """The rows, with None for a gap."""
+
+    @property
+    @abstractmethod
+    def row_labels(self) -> Sequence[str] | None: ...
+
+
 def _is_xarray(data: Data) -> bool:
     return hasattr(data, "coords") and hasattr(data, "dims")
 
@@ -113,6 +138,8 @@ def column_names(data: Data) -> tuple[str, ...] | None:
     """A data frame's column names."""
     if isinstance(data, Table):
         return data.names
+    if isinstance(data, TableSource):
+        return data.variables
     if _is_xarray(data) and data.ndim == 2 and data.dims[1] in data.coords:
         return tuple(map(str, data.coords[data.dims[1]].values))
     if hasattr(data, "column_names"):
@@ -133,7 +160,7 @@ def partitions(collection: Any) -> list[Any]:
 
 
 def _rows(data: Data) -> Any:
-    data = unwrapped(data)
+    data = data.cells() if isinstance(data, TableSource) else unwrapped(data)
     if hasattr(data, "__dask_graph__"):
         return (row for part in partitions(data) for row in _rows(part.compute()))
     if hasattr(data, "column_names"):  # Arrow's
@@ -151,7 +178,7 @@ def _rows(data: Data) -> Any:
     if not is_listing(data):
         raise InputError(
             f"expected rows of numbers, not {type(data).__name__}; pass [[1, 2], [3, 5]], an "
-            "array or a data frame (to read a file, use the command: refpca fit FILE)"
+            "array or a data frame (for a file, pass refpca.read(path))"
         )
     return data
 
@@ -204,11 +231,6 @@ def cell_chunks(data: Data, width: int | None = None) -> Iterator[list[Sequence[
         yield chunk
 
 
-def complete_rows(rows: Sequence[Sequence[Any]]) -> list[int]:
-    """The indices of the rows with no missing value."""
-    return [i for i, row in enumerate(rows) if not any(map(is_missing, row))]
-
-
 def table_of(
     rows: Sequence[Sequence[Any]], positions: Sequence[int], dtype: str | None = None
 ) -> Table:
@@ -221,6 +243,9 @@ def table_of(
 
 def table_chunks(data: Data, width: int | None = None, dtype: str | None = None) -> Iterator[Table]:
     """With a `dtype`, each cell is first rounded as that binary type would hold it."""
+    if isinstance(data, TableSource) and dtype is None and width == len(data.variables):
+        yield from data.chunks()
+        return
     if isinstance(data, Table):
         if dtype is None:
             yield data
@@ -243,6 +268,12 @@ def no_rows() -> InputError:
 
 
 def whole_table(data: Data, dtype: str | None = None) -> Table:
+    if isinstance(data, TableSource):
+        data, weights = data.rows_and_weights()
+        if weights:
+            raise InputError(
+                "this analysis takes no weights per row; leave out weights (--weights)"
+            )
     tables = list(table_chunks(data, None, dtype))
     if not tables:
         raise no_rows()
@@ -269,6 +300,8 @@ def row_names(data: Data, given: Iterable[Any] | None, height: int) -> list[str]
     """The names given, or else a data frame's."""
     if given is None and hasattr(data, "itertuples"):
         given = data.index
+    elif given is None and isinstance(data, TableSource):
+        given = data.row_labels
     names = None if given is None else list(map(str, given))
     if names is not None and len(names) != height:
         raise InputError(f"{len(names)} labels for {height} rows; give one for each")

@@ -8,10 +8,10 @@ from itertools import permutations
 from random import Random
 from typing import Any
 
-from refpca.analysis.views import FORMAT_VERSION, Printable
 from refpca.formulas import Dense, exact_text
 from refpca.output.document import Block, Formula, Heading, Paragraph
 from refpca.output.latex import latex_text
+from refpca.output.printable import FORMAT_VERSION, Printable
 from refpca.progress import track
 from refpca.symbolic.deadline import OutOfTime, time_limit
 from refpca.symbolic.kernel.evaluation import Instance, Undefined

@@ -1,39 +1,38 @@
 """Correspondence analysis: PCA of a table of counts under the chi-squared metric."""
 
-from collections.abc import Iterable
-from decimal import Decimal
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any
 
-from refpca.analysis.certified import Certified
-from refpca.analysis.eigenpairs import Eigenpairs, Labels
-from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
-from refpca.analysis.views import (
-    GridField,
-    Number,
-    NumberField,
-    OptionalField,
-    VectorField,
-    View,
-    numbered,
+from refpca.analysis.base import (
+    Labels,
+    Result,
+    matrix,
+    number,
+    optional_vector,
+    vector,
 )
+from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
+from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
 from refpca.data.moments import check_side
 from refpca.data.table import Data, Table, column_names, row_names, whole_table
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import Interval
 from refpca.engine.bounds.matrices import Gram
-from refpca.engine.bounds.rounded import Bounds, Mpf
+from refpca.engine.bounds.rounded import RoundedNumber
 from refpca.engine.bounds.rounding import round_exact
 from refpca.engine.eigensystem import Eigensystem
 from refpca.engine.integers.product import transpose
 from refpca.errors import CellError, InputError
+from refpca.messages import numbered
 
 
-class Inertias(Eigenpairs):
+class CorrespondenceResult(Result):
     """Eigenpairs of Z'Z for Z_ij = (n_ij - r_i c_j / N) / sqrt(r_i c_j), with margins r and c."""
 
     def __init__(self, table: Table, names: Labels, precision: Precision, keep: int | None) -> None:
-        self.names, counts = names, table.enclosure().rows
+        self._table, self._names = table, names
+        counts = table.enclosure().rows
         rows, columns = list(map(sum, counts)), list(map(sum, transpose(counts)))
         for i, row in enumerate(counts):
             if min(row) < 0:
@@ -50,64 +49,57 @@ class Inertias(Eigenpairs):
             [total * x - r * c for x, c in zip(row, columns, strict=True)]
             for row, r in zip(counts, rows, strict=True)
         ]
-        self.gram = Gram(
+        self._gram = Gram(
             excess,
             [Fraction(1, total * total * r) for r in rows],
             [Fraction(1, c) for c in columns],
         )
-        self.inverse_masses = [
+        self._inverse_masses = [
             [Fraction(total, margin) for margin in side] for side in (rows, columns)
         ]
         tall = table.height > table.width
-        matrix = self.gram.twin() if tall else self.gram
-        system = Eigensystem(matrix, precision.bits, precision.max_bits, direct=tall)
-        super().__init__(
-            system, precision, most if keep is None else whole_number(keep, "keep", 0, most)
-        )
-        inertia = matrix.trace()
-        self.total_inertia = round_exact(inertia, self.digits)
-        self.explained_variance_ratio = self.shares_of(inertia) if inertia else None
-        self.row_coordinates = self.settle_scores("the rows", self._rows, table.height)
-        self.column_coordinates = self.settle_scores("the columns", self._columns, table.width)
-        self.title = f"Correspondence analysis of a {table.height} x {table.width} table"
-        self.notices = () if keep is None else tuple(self.cut_notices())
+        smaller = self._gram.twin() if tall else self._gram
+        system = Eigensystem(smaller, precision.bits, precision.max_bits, direct=tall)
+        count = most if keep is None else whole_number(keep, "keep", 0, most)
+        pairs, self._inertia = Eigenpairs(system, precision, count), smaller.trace()
+        title = f"Correspondence analysis of a {table.height} x {table.width} table"
+        super().__init__(pairs, title, () if keep is None else pairs.cut_notices())
 
-    def _over_root_masses(self, axes: Enclosure, side: int, bits: int) -> Enclosure:
-        return axes.scale_columns(
-            [Interval.point(x).sqrt(bits) for x in self.inverse_masses[side]], bits
-        )
+    def _coordinates(self, side: int, axes: Callable[[int], Enclosure]) -> RoundedGrid:
+        masses = self._inverse_masses[side]
 
-    def _rows(self, bits: int) -> Enclosure:
-        return self._over_root_masses(self.gram.twin().times_factor(self.axes(bits), bits), 0, bits)
+        def enclose(bits: int) -> Enclosure:
+            return axes(bits).scale_columns([Interval.point(x).sqrt(bits) for x in masses], bits)
 
-    def _columns(self, bits: int) -> Enclosure:
-        return self._over_root_masses(self.stretched_axes(bits), 1, bits)
+        return self._pairs.settle_scores("the coordinates", enclose, len(masses))
 
-    def labels(self, field: str) -> Labels:
-        axes = numbered("axis ", self.count)
-        return {"row_coordinates": self.names[0], "column_coordinates": self.names[1]}.get(
-            field, axes
-        ), axes
+    def _labels(self, array: str) -> Labels:
+        axes, (rows, columns) = numbered("axis ", self._pairs.count), self._names
+        return {"row_coordinates": rows, "column_coordinates": columns}.get(array, axes), axes
 
+    @vector
+    def eigenvalues(self) -> RoundedVector:
+        """The principal inertias, without the trivial one."""
+        return self._pairs.eigenvalues
 
-class CorrespondenceNumbers(View[Inertias, Number]):
-    eigenvalues = VectorField()
-    """The principal inertias, without the trivial one."""
-    explained_variance_ratio = OptionalField()
-    total_inertia = NumberField()
-    """The chi-squared statistic over the total count."""
-    row_coordinates = GridField()
-    """Principal coordinates: over the rows' masses, an axis has its eigenvalue as variance."""
-    column_coordinates = GridField()
+    @optional_vector
+    def explained_variance_ratio(self) -> RoundedVector | None:
+        return self._pairs.shares_of(self._inertia) if self._inertia else None
 
+    @number
+    def total_inertia(self) -> RoundedNumber:
+        """The chi-squared statistic over the total count."""
+        return round_exact(self._inertia, self.digits)
 
-class CorrespondenceResult(
-    Certified[
-        CorrespondenceNumbers[Bounds], CorrespondenceNumbers[Decimal], CorrespondenceNumbers[str]
-    ],
-    CorrespondenceNumbers[Mpf],
-):
-    _numbers = CorrespondenceNumbers
+    @matrix
+    def row_coordinates(self) -> RoundedGrid:
+        """Principal coordinates: over the rows' masses, an axis has its eigenvalue as variance."""
+        twin = self._gram.twin()
+        return self._coordinates(0, lambda bits: twin.times_factor(self._pairs.axes(bits), bits))
+
+    @matrix
+    def column_coordinates(self) -> RoundedGrid:
+        return self._coordinates(1, self._pairs.stretched_axes)
 
 
 def correspondence(
@@ -125,4 +117,4 @@ def correspondence(
     """
     precision, table = Precision.checked(digits, max_bits), whole_table(counts)
     names = row_names(counts, labels, table.height), column_names(counts)
-    return CorrespondenceResult(Inertias(table, names, precision, keep))
+    return CorrespondenceResult(table, names, precision, keep)._settled()

@@ -1,16 +1,21 @@
 """Coordinates from inner products alone: classical scaling and kernel PCA."""
 
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache, partial
 from typing import Any
 
-from refpca.analysis.certified import Certified
+from refpca.analysis.base import (
+    Labels,
+    Matrix,
+    Result,
+    matrix,
+    vector,
+)
 from refpca.analysis.covariance import Symmetrize, rational_matrix, symmetric_entries
-from refpca.analysis.eigenpairs import Eigenpairs, Grid, Labels
+from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
 from refpca.analysis.relatives.kernels import KERNELS, CentredGaussian, Kernel, centred
-from refpca.analysis.views import GridField, Number, VectorField, View, numbered
 from refpca.data.cells import exact
 from refpca.data.moments import check_side
 from refpca.data.table import (
@@ -24,79 +29,80 @@ from refpca.data.table import (
 )
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.matrices import SymmetricMatrix
-from refpca.engine.bounds.rounded import Bounds, Mpf
 from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import CellError, InputError, Undecided
-from refpca.messages import counted
+from refpca.messages import counted, numbered
 
 
-class Embedding(Eigenpairs):
+class Embedding(Result):
     """The positive eigenpairs of a doubly centred matrix, and the points that they give."""
 
     def __init__(
         self,
-        matrix: SymmetricMatrix,
+        inner: SymmetricMatrix,
         precision: Precision,
         keep: int | None,
         names: Sequence[str] | None,
     ) -> None:
-        size, self.names = matrix.size, names
-        keep = None if keep is None else whole_number(keep, "keep", 0, size)
-        system = Eigensystem(matrix, precision.bits, precision.max_bits, None, keep)
-        positive = matrix.known_rank
+        keep = None if keep is None else whole_number(keep, "keep", 0, inner.size)
+        system = Eigensystem(inner, precision.bits, precision.max_bits, None, keep)
+        positive = inner.known_rank
         if positive is None:
-            positive = sum(system.compare(i, Fraction(0)) > 0 for i in range(size))
-        super().__init__(system, precision, positive if keep is None else min(keep, positive))
-        self.negative = self.rank - positive
-        self.notices = tuple(self.cut_notices())
+            positive = sum(system.compare(i, Fraction(0)) > 0 for i in range(inner.size))
+        pairs = Eigenpairs(system, precision, positive if keep is None else min(keep, positive))
+        super().__init__(pairs, "", pairs.cut_notices())
+        self._names, self._negative = names, pairs.rank - positive
         if keep is not None and keep > positive:
-            self.notices += (f"only positive eigenvalues are kept, and the matrix has {positive}",)
-        self.coordinates = self.settle_scores("the coordinates", self.stretched_axes, size)
+            self._notices += (f"only positive eigenvalues are kept, and the matrix has {positive}",)
 
-    def labels(self, field: str) -> Labels:
-        return (self.names if field == "coordinates" else None), numbered("axis ", self.count)
+    def _points(self) -> RoundedGrid:
+        pairs = self._pairs
+        return pairs.settle_scores("the coordinates", pairs.stretched_axes, pairs.system.size)
+
+    def _labels(self, array: str) -> Labels:
+        return self._names if array == "coordinates" else None, numbered("axis ", self._pairs.count)
 
 
-class Scaling(Embedding):
+class ScalingResult(Embedding):
     """Unlike a kernel's, all of its eigenvalues are given."""
 
     def __init__(
         self,
-        matrix: SymmetricMatrix,
+        inner: SymmetricMatrix,
         precision: Precision,
         keep: int | None,
         names: Sequence[str] | None,
     ) -> None:
-        super().__init__(matrix, precision, keep, names)
-        self.eigenvalues = tuple(self.system.rounded(i, self.digits) for i in range(matrix.size))
-        self.multiplicities = tuple(len(self.system.equal_range(i)) for i in range(matrix.size))
-        verdict = "are not" if self.negative else "are"
-        self.title = (
-            f"Classical scaling of {counted(matrix.size, 'point')}, "
+        super().__init__(inner, precision, keep, names)
+        system, verdict = self._pairs.system, "are not" if self._negative else "are"
+        self._multiplicities = tuple(len(system.equal_range(i)) for i in range(inner.size))
+        self._title = (
+            f"Classical scaling of {counted(inner.size, 'point')}, "
             f"whose distances {verdict} Euclidean"
         )
 
-    def facts(self) -> dict[str, Any]:
-        return {**super().facts(), "is_euclidean": not self.negative}
+    def _facts(self) -> dict[str, Any]:
+        return {**super()._facts(), "is_euclidean": self.is_euclidean}
 
+    @vector
+    def eigenvalues(self) -> RoundedVector:
+        """All those of -H D^2 H / 2, negative ones included."""
+        system = self._pairs.system
+        return tuple(system.rounded(i, self.digits) for i in range(system.size))
 
-class ScalingNumbers(View[Scaling, Number]):
-    eigenvalues = VectorField()
-    """All those of -H D^2 H / 2, negative ones included."""
-    coordinates = GridField()
-    """A row per point, and a column per positive eigenvalue kept."""
+    @matrix
+    def coordinates(self) -> RoundedGrid:
+        """A row per point, and a column per positive eigenvalue kept."""
+        return self._points()
 
-
-class ScalingResult(
-    Certified[ScalingNumbers[Bounds], ScalingNumbers[Decimal], ScalingNumbers[str]],
-    ScalingNumbers[Mpf],
-):
-    _numbers = ScalingNumbers
+    @property
+    def multiplicities(self) -> tuple[int, ...]:
+        return self._multiplicities
 
     @property
     def is_euclidean(self) -> bool:
         """Whether some points have exactly these distances. If so, `rank` is their dimension."""
-        return not self._source.negative
+        return not self._negative
 
 
 def classical_mds(
@@ -125,11 +131,11 @@ def classical_mds(
     power = 1 if squared else 2
     halves = Enclosure([[-(x**power) for x in row] for row in rows], 0, unit**power / 2)
     inner = centred(halves, halves)
-    matrix = rational_matrix(inner.rows, inner.unit)
-    return ScalingResult(Scaling(matrix, precision, keep, column_names(distances)))
+    products = rational_matrix(inner.rows, inner.unit)
+    return ScalingResult(products, precision, keep, column_names(distances))._settled()
 
 
-class KernelAxes(Embedding):
+class KernelResult(Embedding):
     def __init__(
         self,
         kernel: Kernel,
@@ -139,50 +145,43 @@ class KernelAxes(Embedding):
         names: Sequence[str] | None,
     ) -> None:
         check_side(table.height)
-        self.kernel, self.table = kernel, table
-        self._within: dict[int, Enclosure] = {}
-        matrix: SymmetricMatrix = CentredGaussian(kernel, table)
+        self._kernel, self._table = kernel, table
+        self._within = lru_cache(maxsize=1)(partial(kernel.between, table, table))
+        products: SymmetricMatrix = CentredGaussian(kernel, table)
         if kernel.name != "gaussian":
-            inner = centred(self.within(0), self.within(0))
-            matrix = rational_matrix(inner.rows, inner.unit)
-        super().__init__(matrix, precision, keep, names)
-        self.title = f"PCA of {counted(table.height, 'row')} with the {kernel.name} kernel"
-        if self.negative:
-            self.notices += (
-                f"the kernel is indefinite, with {counted(self.negative, 'negative eigenvalue')}",
+            inner = centred(self._within(0), self._within(0))
+            products = rational_matrix(inner.rows, inner.unit)
+        super().__init__(products, precision, keep, names)
+        self._title = f"PCA of {counted(table.height, 'row')} with the {kernel.name} kernel"
+        if self._negative:
+            self._notices += (
+                f"the kernel is indefinite, with {counted(self._negative, 'negative eigenvalue')}",
             )
 
-    def within(self, bits: int) -> Enclosure:
-        found = self._within.get(bits) or self.kernel.between(self.table, self.table, bits)
-        self._within = {bits: found}
-        return found
+    @vector
+    def eigenvalues(self) -> RoundedVector:
+        """Of the centred kernel matrix, with no divisor."""
+        return self._pairs.eigenvalues
 
-    def transform(self, table: Table) -> Grid:
+    @matrix
+    def coordinates(self) -> RoundedGrid:
+        """The scores of the fitted rows."""
+        return self._points()
+
+    def _scores(self, table: Table) -> RoundedGrid:
+        pairs = self._pairs
+
         def enclose(bits: int) -> Enclosure:
-            inner = centred(self.kernel.between(table, self.table, bits), self.within(bits))
-            reciprocals = [root.reciprocal() for root in self.system.roots(self.count, bits)]
-            return self.axes(bits).scale_rows(reciprocals, bits).trimmed(bits + 8) @ inner.T
+            inner = centred(self._kernel.between(table, self._table, bits), self._within(bits))
+            reciprocals = [root.reciprocal() for root in pairs.system.roots(pairs.count, bits)]
+            return pairs.axes(bits).scale_rows(reciprocals, bits).trimmed(bits + 8) @ inner.T
 
-        return self.settle_scores("the scores", enclose, table.height)
+        return pairs.settle_scores("the scores", enclose, table.height)
 
-
-class KernelNumbers(View[KernelAxes, Number]):
-    eigenvalues = VectorField()
-    """Of the centred kernel matrix, with no divisor."""
-    coordinates = GridField()
-    """The scores of the fitted rows."""
-
-    def transform(self, rows: Data) -> tuple[tuple[Number, ...], ...]:
+    def transform(self, rows: Data) -> Matrix:
         """New rows' scores. For a precomputed kernel, give their kernel with the fitted rows."""
-        source = self._source
-        check_names(rows, source.table.names)
-        return self._each(source.transform, table_chunks(rows, source.table.width))
-
-
-class KernelResult(
-    Certified[KernelNumbers[Bounds], KernelNumbers[Decimal], KernelNumbers[str]], KernelNumbers[Mpf]
-):
-    _numbers = KernelNumbers
+        check_names(rows, self._table.names)
+        return self._each(self._scores, table_chunks(rows, self._table.width))
 
 
 def kernel_pca(
@@ -221,9 +220,8 @@ def kernel_pca(
         raise InputError("gamma must be positive")
     chosen = Kernel(name, width, whole_number(degree, "degree", 1, 100), exact(coef0, "coef0"))
     try:
-        return KernelResult(
-            KernelAxes(chosen, table, precision, keep, row_names(rows, labels, table.height))
-        )
+        names = row_names(rows, labels, table.height)
+        return KernelResult(chosen, table, precision, keep, names)._settled()
     except Undecided as error:
         if name != "gaussian":
             raise

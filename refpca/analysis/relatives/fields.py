@@ -1,83 +1,71 @@
 """Proper orthogonal decomposition: PCA of a field's snapshots, weighted by cell volumes."""
 
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
-from refpca.analysis.certified import Certified
-from refpca.analysis.covariance import SquaredScales, covariance_of, divisor_of
-from refpca.analysis.eigenpairs import Labels
+from refpca.analysis.base import Labels, Result, matrix, optional_vector, vector
+from refpca.analysis.covariance import Covariance, SquaredScales, covariance_of, divisor_of
+from refpca.analysis.eigenpairs import RoundedGrid, RoundedVector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
-from refpca.analysis.quantities import Quantities
+from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep, Rule
-from refpca.analysis.views import (
-    GridField,
-    Number,
-    OptionalField,
-    VectorField,
-    View,
-    numbered,
-)
 from refpca.data.cells import exact
 from refpca.data.moments import Moments
 from refpca.data.table import Data, Table, check_aligned, is_listing, whole_table
 from refpca.engine.bounds.enclosure import Enclosure, spread
-from refpca.engine.bounds.rounded import Bounds, Mpf
 from refpca.engine.bounds.rounding import decade
 from refpca.errors import InputError
-from refpca.messages import counted
+from refpca.messages import counted, numbered
 
 
-class Modes(Quantities):
+class PODResult(Result):
     """With M = diag(volumes), the modes are the components of X sqrt(M), divided by sqrt(M)."""
 
     def __init__(
-        self,
-        table: Table,
-        volumes: Sequence[Fraction],
-        center: bool,
-        ddof: Any,
-        precision: Precision,
-        rule: Rule,
+        self, covariance: Covariance, precision: Precision, rule: Rule, table: Table | None
     ) -> None:
-        moments = Moments.of_table(table)
-        scales = SquaredScales(1 / volume for volume in volumes)
-        super().__init__(
-            covariance_of(moments, scales, center, divisor_of(moments, ddof)), precision, rule
-        )
-        self.title = f"Proper orthogonal decomposition of {counted(table.height, 'snapshot')}"
-        self.coefficients = self.transform(table, whiten=False)
+        """Without the table, `coefficients` has to be among the arrays that are already known."""
+        self._pca, self._table = PCAResult(covariance, precision, rule), table
+        snapshots = counted(covariance.n_observations or 0, "snapshot")
+        title = f"Proper orthogonal decomposition of {snapshots}"
+        super().__init__(self._pca._pairs, title, self._pca.notices)
+
+    def _labels(self, array: str) -> Labels:
+        modes, cells = numbered("mode ", self._pairs.count), self._pca.variables
+        return {"coefficients": (None, modes), "mean": (cells, None)}.get(array, (modes, cells))
+
+    @vector
+    def eigenvalues(self) -> RoundedVector:
+        """The mean energy in each mode."""
+        return self._pairs.eigenvalues
+
+    @optional_vector
+    def explained_variance_ratio(self) -> Any:
+        return self._pca._rounded("explained_variance_ratio")
+
+    @matrix
+    def modes(self) -> RoundedGrid:
+        """One per row, orthonormal in the inner product sum(volume * a * b)."""
+        pairs, projection = self._pairs, self._pca._projection
+        volumes = [1 / square for square in projection.covariance.squared_scales or ()]
         # A mode of unit energy has entries of the order of 1 / sqrt(total volume).
         places = self.digits + decade(sum(volumes, Fraction(0))) // 2
 
         def enclose(bits: int) -> Enclosure:
-            return self.axes(bits).scale_columns(self.scale_factors(bits, 1), bits)
+            return pairs.axes(bits).scale_columns(projection.scale_factors(bits, 1), bits)
 
-        self.modes = self.settle_rows(
-            "the modes", enclose, [places] * self.count, spread(volumes) + 16
-        )
+        return pairs.settle_rows("the modes", enclose, [places] * pairs.count, spread(volumes) + 16)
 
-    def labels(self, field: str) -> Labels:
-        modes, cells = numbered("mode ", self.count), self.covariance.variables
-        return {"coefficients": (None, modes), "mean": (cells, None)}.get(field, (modes, cells))
+    @matrix
+    def coefficients(self) -> RoundedGrid:
+        """A row per snapshot, which is the mean plus these multiples of the modes."""
+        assert self._table is not None
+        return self._pca._projection.transform(self._table, whiten=False)
 
-
-class PODNumbers(View[Modes, Number]):
-    eigenvalues = VectorField()
-    """The mean energy in each mode."""
-    explained_variance_ratio = OptionalField()
-    modes = GridField()
-    """One per row, orthonormal in the inner product sum(volume * a * b)."""
-    coefficients = GridField()
-    """A row per snapshot, which is the mean plus these multiples of the modes."""
-    mean = OptionalField()
-
-
-class PODResult(
-    Certified[PODNumbers[Bounds], PODNumbers[Decimal], PODNumbers[str]], PODNumbers[Mpf]
-):
-    _numbers = PODNumbers
+    @optional_vector
+    def mean(self) -> Any:
+        return self._pca._rounded("mean")
 
 
 def pod(
@@ -106,4 +94,6 @@ def pod(
     ]
     if len(sizes) != table.width or min(sizes) <= 0:
         raise InputError(f"give a positive volume for each of the {table.width} cells")
-    return PODResult(Modes(table, sizes, center, ddof, precision, rule))
+    moments, scales = Moments.of_table(table), SquaredScales(1 / volume for volume in sizes)
+    covariance = covariance_of(moments, scales, center, divisor_of(moments, ddof))
+    return PODResult(covariance, precision, rule, table)._settled()

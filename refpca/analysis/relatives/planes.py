@@ -1,71 +1,68 @@
 """Pearson's line and plane of closest fit, as coefficients."""
 
 from collections.abc import Iterable
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from refpca.analysis.certified import Certified
-from refpca.analysis.covariance import covariance_of, divisor_of, moments_of
-from refpca.analysis.eigenpairs import Labels, Vector
+from refpca.analysis.base import (
+    Labels,
+    Result,
+    number,
+    optional_vector,
+    vector,
+)
+from refpca.analysis.covariance import Covariance, covariance_of, divisor_of, moments_of
+from refpca.analysis.eigenpairs import Eigenpairs, RoundedVector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
-from refpca.analysis.quantities import Quantities
-from refpca.analysis.retention import Rule
-from refpca.analysis.views import Number, NumberField, OptionalField, VectorField, View
-from refpca.data.moments import Moments
 from refpca.data.table import Data
 from refpca.engine.bounds.enclosure import spread
 from refpca.engine.bounds.interval import Interval
-from refpca.engine.bounds.rounded import Bounds, Mpf, RoundedNumber
-from refpca.engine.bounds.rounding import Unsettled, decade, round_places
+from refpca.engine.bounds.rounded import RoundedNumber, RoundedRow
+from refpca.engine.bounds.rounding import Unsettled, decade, round_exact, round_places
+from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import InputError
 from refpca.messages import counted
 
 _VERTICAL_BITS = 256
 
 
-class Planes(Quantities):
+class PlaneResult(Result):
     """The plane passes through the centroid, and its normal is the last component."""
 
-    def __init__(self, moments: Moments, precision: Precision) -> None:
-        size = moments.width
+    def __init__(self, covariance: Covariance, precision: Precision) -> None:
+        self._covariance, size = covariance, len(covariance.variables)
         if size < 2:
             raise InputError("a line or plane needs at least 2 columns; add one")
-        super().__init__(
-            covariance_of(moments, False, True, divisor_of(moments, 0)), precision, Rule(size)
-        )
-        self.title = (
-            f"Closest fit to {counted(moments.n_observations, 'point')} in {size} dimensions"
-        )
-        self.centroid = self.mean
-        self.direction = self.components[0]
-        self.normal = self.components[-1]
-        self.mean_squared_distance = self.eigenvalues[-1]
-        self.slopes: Vector | None = None
-        self.intercept: RoundedNumber | None = None
+        system = Eigensystem(covariance.matrix, precision.bits, precision.max_bits)
+        points = counted(covariance.n_observations or 0, "point")
+        title = f"Closest fit to {points} in {size} dimensions"
+        super().__init__(Eigenpairs(system, precision, size), title)
         for end, name in ((0, "line"), (-1, "plane")):
             if self.multiplicities[end] > 1:
-                self.notices += (
+                self._notices += (
                     f"the closest {name} is not unique; this one follows a convention",
                 )
-        extra = spread(self.covariance.variances) + 16
+        self._equation: list[RoundedNumber] = []
+        extra = spread(covariance.variances) + 16
         if self._is_upright(precision.bits + extra) and self._is_upright(
             2 * precision.bits + extra + _VERTICAL_BITS
         ):
-            self.notices += (
+            self._notices += (
                 "the plane is vertical to well beyond these digits, so it has no slopes",
             )
         else:
-            *slopes, self.intercept = self.settle("the coefficients", self._coefficients, extra)
-            self.slopes = tuple(slopes)
+            self._equation = self._pairs.settle("the coefficients", self._coefficients, extra)
 
     def _is_upright(self, bits: int) -> bool:
-        axes = self.settle("the normal", self.axes, bits - self.precision.bits)
+        axes = self._pairs.settle("the normal", self._pairs.axes, bits - self._pairs.precision.bits)
         return abs(axes.rows[-1][-1]) <= axes.radius
 
     def _coefficients(self, bits: int) -> list[RoundedNumber]:
         """Each to the digits of its natural unit: a standard deviation, or a ratio of two."""
-        axes, variances = self.axes(bits), [v or Fraction(1) for v in self.covariance.variances]
+        axes, variances = (
+            self._pairs.axes(bits),
+            [v or Fraction(1) for v in self._covariance.variances],
+        )
         *others, last = axes.rows[-1]
         if abs(last) <= axes.radius:
             raise Unsettled(bits)
@@ -77,7 +74,7 @@ class Planes(Quantities):
                 for b in (-axes.radius, axes.radius)
             ]
             slopes.append(Interval.between(min(ends), max(ends)))
-        *centre, height = self.covariance.mean or ()
+        *centre, height = self._covariance.mean or ()
         intercept = sum(
             (s.times(-m) for s, m in zip(slopes, centre, strict=True)), Interval.point(height)
         )
@@ -85,27 +82,36 @@ class Planes(Quantities):
         pairs = zip([*slopes, intercept], units, strict=True)
         return [round_places(value, self.digits - 1 - decade(unit) // 2) for value, unit in pairs]
 
-    def labels(self, field: str) -> Labels:
-        names = self.covariance.variables
-        return (names[:-1] if field == "slopes" else names), None
+    def _labels(self, array: str) -> Labels:
+        names = self._covariance.variables
+        return (names[:-1] if array == "slopes" else names), None
 
+    @optional_vector
+    def slopes(self) -> RoundedVector | None:
+        """Last column = intercept + slopes . other columns. None if the plane is vertical."""
+        return tuple(self._equation[:-1]) or None
 
-class PlaneNumbers(View[Planes, Number]):
-    slopes = OptionalField()
-    """The plane is: last column = intercept + slopes . other columns. None if it is vertical."""
-    intercept = NumberField()
-    normal = VectorField()
-    direction = VectorField()
-    """Of the closest line, which for two columns is the plane itself."""
-    centroid = VectorField()
-    mean_squared_distance = NumberField()
-    """From the points to the plane."""
+    @number
+    def intercept(self) -> RoundedNumber | None:
+        return self._equation[-1] if self._equation else None
 
+    @vector
+    def normal(self) -> RoundedRow:
+        return self._pairs.components[-1]
 
-class PlaneResult(
-    Certified[PlaneNumbers[Bounds], PlaneNumbers[Decimal], PlaneNumbers[str]], PlaneNumbers[Mpf]
-):
-    _numbers = PlaneNumbers
+    @vector
+    def direction(self) -> RoundedRow:
+        """Of the closest line, which for two columns is the plane itself."""
+        return self._pairs.components[0]
+
+    @vector
+    def centroid(self) -> RoundedVector:
+        return tuple(round_exact(value, self.digits) for value in self._covariance.mean or ())
+
+    @number
+    def mean_squared_distance(self) -> RoundedNumber:
+        """From the points to the plane."""
+        return self._pairs.eigenvalues[-1]
 
 
 def closest_fit(
@@ -121,5 +127,5 @@ def closest_fit(
     >>> fit.slopes, fit.intercept
     (('2.00',), '1.00')
     """
-    precision = Precision.checked(digits, max_bits)
-    return PlaneResult(Planes(moments_of(rows, weights), precision))
+    precision, moments = Precision.checked(digits, max_bits), moments_of(rows, weights)
+    return PlaneResult(covariance_of(moments, False, True, divisor_of(moments, 0)), precision)

@@ -1,20 +1,25 @@
 """Singular spectrum analysis: PCA of a series' sliding windows."""
 
 from collections.abc import Iterable
-from decimal import Decimal
 from fractions import Fraction
 from operator import add
 from typing import Any
 
-from refpca.analysis.certified import Certified
+from refpca.analysis.base import (
+    Matrix,
+    Result,
+    Vector,
+    matrix,
+    optional_vector,
+    vector,
+)
 from refpca.analysis.covariance import covariance_of
-from refpca.analysis.eigenpairs import Eigenpairs
+from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
-from refpca.analysis.views import GridField, Number, OptionalField, VectorField, View
 from refpca.data.moments import Moments
-from refpca.data.table import Table, is_listing, whole_table
+from refpca.data.table import Table, TableSource, is_listing, whole_table
 from refpca.engine.bounds.enclosure import Enclosure
-from refpca.engine.bounds.rounded import Bounds, Mpf, RoundedNumber
+from refpca.engine.bounds.rounded import RoundedNumber
 from refpca.engine.bounds.rounding import decade
 from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import InputError
@@ -23,85 +28,86 @@ from refpca.messages import counted
 _MAX_CELLS = 20_000_000
 
 
-class Windows(Eigenpairs):
+class SSAResult(Result):
     """The eigenpairs of T'T, where each row of T is a window. Nothing is centred."""
 
     def __init__(self, series: Table, window: int, precision: Precision, keep: int | None) -> None:
-        self.length = length = series.height
-        window = whole_number(window, "window", 1, length)
-        (values,), (bottom,), height = series.columns, series.denominators, length - window + 1
+        self._series, window = series, whole_number(window, "window", 1, series.height)
+        (values,), (bottom,) = series.columns, series.denominators
+        height = series.height - window + 1
         if window * height > _MAX_CELLS:
             raise InputError(f"the windows hold over {_MAX_CELLS:,} values; use a shorter window")
-        self.lagged = Table([values[j : j + height] for j in range(window)], [bottom] * window)
-        self.most = most = min(window, height)
+        self._lagged = Table([values[j : j + height] for j in range(window)], [bottom] * window)
+        self._most = most = min(window, height)
         count = most if keep is None else whole_number(keep, "keep", 0, most)
-        covariance = covariance_of(Moments.of_table(self.lagged), False, False, Fraction(1))
+        covariance = covariance_of(Moments.of_table(self._lagged), False, False, Fraction(1))
         system = Eigensystem(covariance.matrix, precision.bits, precision.max_bits, None, keep)
-        super().__init__(system, precision, count)
-        self.singular_values = tuple(system.rounded_root(i, self.digits) for i in range(count))
-        self.explained_variance_ratio = self.shares_of(covariance.trace) if self.rank else None
-        self.places = self.digits - 1 - decade(Fraction(max(map(abs, values)) or bottom, bottom))
-        self.title = f"Singular spectrum of {counted(length, 'value')}, window {window}"
-        self.notices = () if keep is None else tuple(self.cut_notices())
+        pairs, self._trace = Eigenpairs(system, precision, count), covariance.trace
+        title = f"Singular spectrum of {counted(series.height, 'value')}, window {window}"
+        super().__init__(pairs, title, () if keep is None else pairs.cut_notices())
+        self._places = self.digits - 1 - decade(Fraction(max(map(abs, values)) or bottom, bottom))
 
-    def _averaged(self, matrix: Enclosure, bits: int) -> Enclosure:
+    def _averaged(self, windows: Enclosure, bits: int) -> Enclosure:
         """The mean of each antidiagonal, as one row. A mean is as certain as its terms."""
-        sums = [0] * self.length
-        for lag, row in enumerate(matrix.rows):
+        length = self._series.height
+        sums = [0] * length
+        for lag, row in enumerate(windows.rows):
             sums[lag : lag + len(row)] = map(add, sums[lag : lag + len(row)], row)
-        counts = (min(t + 1, self.most, self.length - t) for t in range(self.length))
+        counts = (min(t + 1, self._most, length - t) for t in range(length))
         means = [(total << bits) // count for total, count in zip(sums, counts, strict=True)]
-        return Enclosure([means], (matrix.radius << bits) + 1, matrix.unit / (1 << bits))
+        return Enclosure([means], (windows.radius << bits) + 1, windows.unit / (1 << bits))
 
-    def series_of(self, group: Iterable[int], rest: bool = False) -> Iterable[RoundedNumber]:
+    def _series_of(self, group: Iterable[int], rest: bool = False) -> Iterable[RoundedNumber]:
         """The part of the series along these components, or all but that part."""
         if not is_listing(group):
             raise InputError("each group is a list of components, as in [[0], [1, 2]]")
         chosen = sorted(
-            {whole_number(k, "a component (counting from 0)", 0, self.count - 1) for k in group}
+            {
+                whole_number(k, "a component (counting from 0)", 0, self._pairs.count - 1)
+                for k in group
+            }
         )
-        lagged = Enclosure(self.lagged.columns, 0, Fraction(1, self.lagged.denominators[0]))
+        lagged = Enclosure(self._lagged.columns, 0, Fraction(1, self._lagged.denominators[0]))
 
         def enclose(bits: int) -> Enclosure:
             part = Enclosure([[0] * len(lagged.rows[0])] * len(lagged.rows), 0, lagged.unit)
             if chosen:
-                axes = self.axes(bits).take(chosen)
+                axes = self._pairs.axes(bits).take(chosen)
                 part = axes.T @ (axes @ lagged).trimmed(bits + 8)
             return self._averaged(lagged - part if rest else part, bits)
 
-        return self.settle_rows("the series", enclose, [self.places], 32)[0]
+        return self._pairs.settle_rows("the series", enclose, [self._places], 32)[0]
 
+    @vector
+    def eigenvalues(self) -> RoundedVector:
+        """The squared singular values of the matrix of windows."""
+        return self._pairs.eigenvalues
 
-class SSANumbers(View[Windows, Number]):
-    eigenvalues = VectorField()
-    """The squared singular values of the matrix of windows."""
-    singular_values = VectorField()
-    explained_variance_ratio = OptionalField()
-    components = GridField()
-    """One window-long pattern per row."""
+    @vector
+    def singular_values(self) -> RoundedVector:
+        return self._pairs.roots()
 
-    def reconstruct(
-        self, groups: Iterable[Iterable[int]] | None = None
-    ) -> tuple[tuple[Number, ...], ...]:
+    @optional_vector
+    def explained_variance_ratio(self) -> RoundedVector | None:
+        return self._pairs.shares_of(self._trace) if self.rank else None
+
+    @matrix
+    def components(self) -> RoundedGrid:
+        """One window-long pattern per row."""
+        return self._pairs.components
+
+    def reconstruct(self, groups: Iterable[Iterable[int]] | None = None) -> Matrix:
         """A series for each group of components, numbered from 0; by default for each one alone."""
-        groups = ([k] for k in range(self._source.count)) if groups is None else groups
-        return self._grid(map(self._source.series_of, groups))
+        groups = ([k] for k in range(self._pairs.count)) if groups is None else groups
+        return self._matrix(map(self._series_of, groups))
 
-    def remainder(self, groups: Iterable[Iterable[int]]) -> tuple[Number, ...]:
+    def remainder(self, groups: Iterable[Iterable[int]]) -> Vector:
         """What the groups leave. With disjoint groups' series, it sums back to the series."""
-        return self._vector(
-            self._source.series_of([k for group in groups for k in group], rest=True)
-        )
-
-
-class SSAResult(
-    Certified[SSANumbers[Bounds], SSANumbers[Decimal], SSANumbers[str]], SSANumbers[Mpf]
-):
-    _numbers = SSANumbers
+        return self._vector(self._series_of([k for group in groups for k in group], rest=True))
 
 
 def ssa(
-    series: Iterable[Any] | Table,
+    series: Iterable[Any] | Table | TableSource,
     window: int,
     digits: int = DEFAULT_DIGITS,
     *,
@@ -114,7 +120,14 @@ def ssa(
     (('1.00', '-1.00', '1.00', '-1.00', '1.00'),)
     """
     precision = Precision.checked(digits, max_bits)
-    if not isinstance(series, Table) and not is_listing(series):
+    if isinstance(series, Table | TableSource):
+        table = whole_table(series)
+    elif is_listing(series):
+        table = whole_table([value] for value in series)
+    else:
         raise InputError("the series must be a sequence of numbers")
-    table = series if isinstance(series, Table) else whole_table([value] for value in series)
-    return SSAResult(Windows(table, window, precision, keep))
+    if table.width != 1:
+        raise InputError(
+            "the table has several columns of numbers; pick one with columns (--columns)"
+        )
+    return SSAResult(table, window, precision, keep)._settled()

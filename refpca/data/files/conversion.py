@@ -14,12 +14,13 @@ from refpca.data.files.headers import is_comment
 from refpca.data.files.options import ReadOptions
 from refpca.data.files.records import Record
 from refpca.data.moments import Moments
+from refpca.data.observations import observations
 from refpca.data.table import Table
 from refpca.errors import CellError, InputError
 from refpca.messages import counted, printable
 
 _NUMBER_LINE = re.compile(r"^ *-?[0-9][0-9.,]*(?:e[+-]?[0-9]+)? *$", re.MULTILINE)
-_CODE = re.compile(r"[^\W\d][\w.]{0,9}")
+_CODE = re.compile(r"[^\W\d][\w.]{0,19}")
 
 
 @dataclass(frozen=True)
@@ -110,11 +111,8 @@ class Converter:
 
     def part(self, records: list[Record], before: int = 0) -> tuple[Part | None, int]:
         """The usable rows, if any, and the number dropped for missing values."""
-        layout, missing = self.layout, self.options.missing
-        records = self._regular(records)
+        layout, records = self.layout, self._regular(records)
         wanted = layout.used if layout.weights is None else [*layout.used, layout.weights]
-        count = len(records)
-        numbers: Sequence[int] = range(before + 1, before + count + 1)
         if not records:
             return None, 0
         lines, rows = zip(*records, strict=True)
@@ -124,52 +122,44 @@ class Converter:
             is_code = code_pattern(self.options.na).fullmatch
             for j in wanted:
                 columns[j] = ["" if is_code(cell) else cell for cell in columns[j]]
-        if missing == "drop":
-            incomplete = {i for j in wanted for i, c in enumerate(columns[j]) if is_missing(c)}
-            if not (kept := [i for i in range(count) if i not in incomplete]):
-                return None, count
-            lines, numbers = tuple(lines[i] for i in kept), [numbers[i] for i in kept]
-            columns = [[column[i] for i in kept] for column in columns]
-        cells, gaps = [columns[j] for j in wanted], []
-        if missing == "iterate":
-            for k, j in enumerate(layout.used):
-                gaps += [(i, k) for i, cell in enumerate(columns[j]) if is_missing(cell)]
-                cells[k] = ["0" if is_missing(cell) else cell for cell in columns[j]]
-        table, weights = self._table(cells, wanted, lines), None
-        if layout.weights is not None:
-            weights = Table(table.columns[-1:], table.denominators[-1:])
-            table = Table(table.columns[:-1], table.denominators[:-1])
-            if (lightest := min(weights.columns[0])) < 0:
-                place = self.place(lines[weights.columns[0].index(lightest)], layout.weights)
-                raise InputError(f"{place}: the weight is negative; use weights of 0 or more")
+        plain: list[Sequence[str]] = []
+        try:
+            for j in wanted:
+                plain.append(layout.spelling.plain(columns[j], layout.units.get(j, "")))
+            is_weighted = layout.weights is not None
+            found = observations(plain, is_weighted, self.options.missing, self.options.dtype)
+        except CellError as error:
+            j = wanted[error.column if len(plain) == len(wanted) else len(plain)]
+            problem = self._with_remedy(
+                error.problem, columns[j][error.row].strip(), lines[error.row]
+            )
+            raise InputError(f"{self.place(lines[error.row], j)}: {problem}") from None
+        if found is None:
+            return None, len(lines)
         labels, groups = (
-            None if j is None else [cell.strip() for cell in columns[j]]
+            None if j is None else [columns[j][i].strip() for i in found.kept]
             for j in (layout.labels, layout.groups)
         )
-        return Part(table, weights, labels, groups, gaps, numbers), count - len(lines)
+        numbers = [before + 1 + i for i in found.kept]
+        part = Part(found.table, found.weights, labels, groups, found.gaps, numbers)
+        return part, len(lines) - len(found.kept)
 
-    def _table(self, cells: list[Sequence[str]], wanted: list[int], lines: Sequence[int]) -> Table:
-        plain = []
-        try:
-            for j, column in zip(wanted, cells, strict=True):
-                plain.append(self.layout.spelling.plain(column, self.layout.units.get(j, "")))
-            return Table.from_cells(plain, self.options.dtype)
-        except CellError as error:
-            k = error.column if len(plain) == len(cells) else len(plain)
-            problem, cell = error.problem, cells[k][error.row].strip()
-            if problem != MISSING_VALUE and _CODE.fullmatch(cell) and not is_measurement(cell):
-                if self.options.missing != "never":
-                    problem += f", or if it marks a gap give --na {cell} --missing drop"
-            if problem == MISSING_VALUE:
-                problem = (
-                    "the value is missing; fill it in, or give --missing drop to leave such rows "
-                    "out or --missing iterate to fit around the gaps"
-                )
-                if self.options.missing == "never":
-                    problem = "the value is missing; fill it in"
-                if lines[error.row] == self.layout.first_line and self.layout.has_header:
-                    problem += " (if this is a row of units, give --header-rows 2)"
-            raise InputError(f"{self.place(lines[error.row], wanted[k])}: {problem}") from None
+    def _with_remedy(self, problem: str, cell: str, line: int) -> str:
+        allows_gaps = self.options.missing != "never"
+        if problem != MISSING_VALUE:
+            is_code = allows_gaps and _CODE.fullmatch(cell) and not is_measurement(cell)
+            return problem + f", or if it marks a gap give --na {cell} --missing drop" * bool(
+                is_code
+            )
+        problem = "the value is missing; fill it in"
+        if allows_gaps:
+            problem += (
+                ", or give --missing drop to leave such rows out or --missing iterate to fit "
+                "around the gaps"
+            )
+        if line == self.layout.first_line and self.layout.has_header:
+            problem += " (if this is a row of units, give --header-rows 2)"
+        return problem
 
     def summarise(self, records: list[Record]) -> "Summary":
         part, dropped = self.part(records)

@@ -5,11 +5,11 @@ from fractions import Fraction
 from typing import Any
 
 from refpca import formulas
+from refpca.analysis.base import as_text
 from refpca.analysis.closed_forms import MAX_VARIABLES, polynomial_formula, similar_rational, x
 from refpca.analysis.covariance import Scale
 from refpca.analysis.pca import pca
 from refpca.analysis.result import SHARES_SHOWN, PCAResult
-from refpca.analysis.views import FORMAT_VERSION, Printable, as_text, numbered
 from refpca.data.moments import Moments
 from refpca.data.table import Data, Table, check_aligned, whole_table
 from refpca.engine.bounds.enclosure import Enclosure, spread
@@ -18,8 +18,9 @@ from refpca.engine.bounds.rounded import RoundedNumber
 from refpca.engine.bounds.rounding import decade, round_exact, round_places
 from refpca.engine.integers.product import dot
 from refpca.errors import InputError
-from refpca.messages import counted
+from refpca.messages import counted, numbered
 from refpca.output.document import Block, Formula, Grid, Heading, Paragraph, plain_data
+from refpca.output.printable import FORMAT_VERSION, Printable
 
 _SHOWN = 6
 
@@ -69,15 +70,15 @@ def usual_count(variables: int) -> int:
 
 class _Derivation:
     def __init__(self, fit: PCAResult, table: Table | None, weights: Table | None) -> None:
-        self.fit, self.source, self.table = fit, fit._source, table
-        self.covariance = self.source.covariance
-        self.system = self.source.system
+        self.fit, self.pairs, self.table = fit, fit._pairs, table
+        self.covariance = fit._covariance
+        self.system = self.pairs.system
         self.digits = fit.digits
         self.size, self.weighted = self.system.size, weights is not None
         self.shown = range(min(_SHOWN, self.size))
         self.masses = [row[0] for row in weights.fractions()] if weights else None
         # What has no scale of its own is shown to the digits of the total variance.
-        self.places = self.digits - 1 - decade(self.source.trace or Fraction(1))
+        self.places = self.digits - 1 - decade(self.fit.total_variance or Fraction(1))
 
     def text(self, number: RoundedNumber) -> str:
         return as_text([number], self.digits)[0]
@@ -164,7 +165,7 @@ class _Derivation:
             matrix = enclose(bits)
             return [[rounded(matrix, i, j) for j in self.shown] for i in self.shown]
 
-        return self.grid(self.fit.variables, self.source.settle("a matrix", attempt, 32), self.size)
+        return self.grid(self.fit.variables, self.pairs.settle("a matrix", attempt, 32), self.size)
 
     def places_after(self, count: int) -> int | None:
         """Those of the eigenvalue that follows the first `count`, unless it is 0."""
@@ -178,7 +179,7 @@ class _Derivation:
             middle = (" diag(w) ", r"\operatorname{diag}(w)") if self.weighted else ("", "")
             yield Formula(f"C = Xc'{middle[0]}Xc / d", rf"C = X_c^\top {middle[1]} X_c / d")
         yield self.square_grid(self.corner)
-        yield Paragraph(f"Its trace, the total variance, is {self.exact(self.source.trace)}.")
+        yield Paragraph(f"Its trace, the total variance, is {self.exact(self.fit.total_variance)}.")
 
     def lagrangian(self) -> Iterator[Block]:
         yield Heading("Lagrangian")
@@ -240,8 +241,8 @@ class _Derivation:
 
     def residual_sum(self, table: Table, bits: int) -> Interval:
         rest = self.standardised(table, bits)
-        if self.source.count:
-            axes = self.source.axes(bits)
+        if self.pairs.count:
+            axes = self.pairs.axes(bits)
             rest = rest - (rest @ axes.T).trimmed(bits) @ axes
         squares = sum(dot(row, row) for row in rest.rows)
         doubt = sum(
@@ -251,14 +252,12 @@ class _Derivation:
 
     def sum_text(self, enclose: Callable[[int], Interval]) -> str:
         """A sum of what the kept components leave over."""
-        own = self.places_after(self.source.count)
+        own = self.places_after(self.pairs.count)
         places = self.places if own is None else own
-        return self.text(
-            self.source.settle("a sum", lambda b: round_places(enclose(b), places), 32)
-        )
+        return self.text(self.pairs.settle("a sum", lambda b: round_places(enclose(b), places), 32))
 
     def identity(self) -> Iterator[Block]:
-        count, table = self.source.count, self.table
+        count, table = self.pairs.count, self.table
 
         def tail(bits: int) -> Interval:
             values = (
@@ -286,30 +285,31 @@ class _Derivation:
         yield Grid(["side", "value"], sides)
 
     def rules(self) -> Iterator[Block]:
-        source = self.source
+        fit = self.fit
         yield Heading("How many components to keep")
-        threshold = formulas.kaiser_threshold(source.trace, self.size)
+        threshold = formulas.kaiser_threshold(fit.total_variance, self.size)
         yield Paragraph(
             f"Kaiser's rule keeps the eigenvalues above their mean, tr C / p = "
-            f"{self.exact(threshold)}: {counted(source.kaiser, 'component')}."
+            f"{self.exact(threshold)}: {counted(fit._kaiser, 'component')}."
         )
-        if not source.has_shares:
+        if not fit._has_shares:
             yield Paragraph(
                 "Shares of the variance are undefined here, and so are the other rules."
             )
             return
         yield Paragraph(
             "The broken-stick rule keeps components while the share lambda_j / tr C is above "
-            f"(1/j + ... + 1/p) / p: {counted(source.broken_stick or 0, 'component')}."
+            f"(1/j + ... + 1/p) / p: {counted(fit._broken_stick or 0, 'component')}."
         )
         lengths = formulas.broken_stick_lengths(self.size)
         shares = [
-            self.text(self.system.rounded(i, self.digits, 1 / source.trace)) for i in self.shown
+            self.text(self.system.rounded(i, self.digits, 1 / fit.total_variance))
+            for i in self.shown
         ]
         rows = zip(numbered("", len(shares)), shares, map(self.exact, lengths), strict=False)
         yield Grid(["j", "share", "stick"], list(rows))
         counts = ", ".join(
-            f"{source.count_reaching(Fraction(percent, 100))} for {percent}%"
+            f"{fit.count_reaching(Fraction(percent, 100))} for {percent}%"
             for percent in SHARES_SHOWN
         )
         yield Paragraph(

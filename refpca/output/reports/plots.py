@@ -14,7 +14,6 @@ from typing import IO, Any, TypeAlias
 
 from refpca import formulas
 from refpca.analysis.options import Precision
-from refpca.analysis.quantities import Quantities
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Rule
 from refpca.data.table import Data, check_aligned
@@ -89,10 +88,10 @@ class Scene:
 
     def __init__(self, fit: PCAResult, rows: Data = None, groups: Groups = None) -> None:
         check_aligned(groups, rows, "index", "groups")
-        covariance = fit._source.covariance
+        covariance = fit._covariance
         self.count = min(3, len(covariance.variables), max(1, fit.rank))
-        self.source = Quantities(covariance, Precision.checked(8), Rule(self.count))
-        if not self.source.has_shares:
+        self.fit = PCAResult(covariance, Precision.checked(8), Rule(self.count))
+        if not self.fit._has_shares:
             raise InputError(
                 "there is nothing to plot: the variance is 0 or an eigenvalue is negative"
             )
@@ -101,10 +100,10 @@ class Scene:
         self.kept = fit.n_components
         self.size, self.names = len(covariance.variables), covariance.variables
         # Scores are drawn in a unit that keeps them within the range of a double.
-        self.exponent = exponent if abs(exponent := decade(self.source.trace) // 2) > 5 else 0
+        self.exponent = exponent if abs(exponent := decade(self.fit.total_variance) // 2) > 5 else 0
 
     def share(self, index: int) -> float:
-        return float(100 * self.source.system.value(index, 16).low / self.source.trace)
+        return float(100 * self.fit._system.value(index, 16).low / self.fit.total_variance)
 
     def title(self, index: int, unit: bool = True) -> str:
         name = f"PC{index + 1} ({self.share(index) if index < self.size else 0:.1f}%)"
@@ -115,7 +114,8 @@ class Scene:
         """A list per component."""
         if self.rows is None:
             raise InputError("this picture needs the rows as well as the fit")
-        parts = (self.source.transform(table, False) for table in self.source.tables(self.rows))
+        projection = self.fit._projection
+        parts = (projection.transform(table, False) for table in projection.tables(self.rows))
         rows = [
             [x.mantissa * 10.0 ** max(-300, x.exponent - self.exponent) for x in row]
             for part in parts
@@ -127,16 +127,16 @@ class Scene:
 
     @cached_property
     def axes(self) -> list[list[float]]:
-        return [[float(x.decimal()) for x in row] for row in self.source.components] + [
+        return [[float(x.decimal()) for x in row] for row in self.fit._pairs.components] + [
             [0.0] * self.size
         ]
 
     def correlations(self) -> list[tuple[float, float]]:
-        covariance = self.source.covariance
+        covariance = self.fit._covariance
         scales = covariance.squared_scales or [Fraction(1)] * self.size
         pattern = [
             [Fraction(x.decimal()) for x in row] + [Fraction(0)]
-            for row in self.source.factor_pattern
+            for row in self.fit._rounded("factor_pattern")
         ]
 
         def correlation(entry: Fraction, variance: Fraction) -> float:
@@ -164,14 +164,14 @@ def _draw_scree(axes: Axes, scene: Scene) -> None:
         "o-",
         color=_COLOURS[1],
         ms=3,
-        label=f"broken stick keeps {scene.source.broken_stick}",
+        label=f"broken stick keeps {scene.fit._broken_stick}",
     )
     axes.axhline(
         100 / scene.size,
         color="#444444",
         ls="--",
         lw=1,
-        label=f"Kaiser keeps {scene.source.kaiser}",
+        label=f"Kaiser keeps {scene.fit._kaiser}",
     )
     which = f"component (first {_BARS} of {scene.size})" if scene.size > _BARS else "component"
     axes.set(

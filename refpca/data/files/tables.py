@@ -1,0 +1,194 @@
+"""One or more files as one table, for the command line and for `refpca.read` alike."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property, reduce
+from itertools import product
+from operator import add
+from typing import Any
+
+from refpca.data.cells import FLOAT_TYPES
+from refpca.data.files.conversion import Part
+from refpca.data.files.delimited import DELIMITERS
+from refpca.data.files.options import ReadOptions
+from refpca.data.files.reader import TableFile, drop_constant_columns
+from refpca.data.files.workers import in_parallel
+from refpca.data.moments import Moments, check_side
+from refpca.data.table import Table, TableSource
+from refpca.errors import InputError
+from refpca.messages import listing
+
+_DIAGONALS = {None: None, "covariance": 1, "distances": 0}
+_CHOICES = {"missing": ("raise", "drop", "iterate"), "decimal": (".", ","), "dtype": FLOAT_TYPES}
+
+
+class FileTable(TableSource):
+    """One or more files with the same columns, as one table."""
+
+    def __init__(
+        self,
+        paths: Sequence[str],
+        options: ReadOptions,
+        jobs: int = 1,
+        notify: Callable[[str], None] | None = None,
+    ) -> None:
+        self.options, self._notify = options, notify
+        self._notices: list[str] = []
+        self.files = [TableFile(path, options) for path in paths]
+        first = self.files[0]
+        for file in self.files:
+            if file.variables != first.variables:
+                raise InputError(
+                    f"{file.name} has the columns {listing(file.variables)}, but {first.name} has "
+                    f"{listing(first.variables)}; choose the same ones with --columns"
+                )
+        if options.drop_constant:
+            drop_constant_columns(self.files)
+        self.variables, self._jobs = first.variables, jobs
+
+    @property
+    def moments(self) -> Moments:
+        self._refuse_gaps()
+        return self._checked
+
+    @cached_property
+    def _checked(self) -> Moments:
+        """One pass over the rows, in bounded memory, which also reports how they were read."""
+        return reduce(add, map(self._moments, self.files))
+
+    def _moments(self, file: TableFile) -> Moments:
+        summary = reduce(add, in_parallel(file.converter.summarise, file.batches(), self._jobs))
+        moments = file.checked_moments(summary)
+        for notice in file.notices(summary):
+            self._notices.append(notice)
+            if self._notify:
+                self._notify(notice)
+        return moments
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """How the files were read, and what was set aside."""
+        _ = self._checked
+        return tuple(self._notices)
+
+    @property
+    def row_labels(self) -> Sequence[str] | None:
+        return self.whole.labels
+
+    def __repr__(self) -> str:
+        return "\n".join(self.notices)
+
+    def chunks(self) -> Iterator[Table]:
+        self._refuse_gaps()
+        return (part.table for part in self.parts())
+
+    def rows_and_weights(self) -> tuple[Table, Table | None]:
+        self._refuse_gaps()
+        return (
+            self.whole.table if self.options.diagonal is None else self.matrix,
+            self.whole.weights,
+        )
+
+    def cells(self) -> list[list[Fraction | None]]:
+        if self.options.weights:
+            raise InputError(
+                "this analysis takes no weights per row; leave out weights (--weights)"
+            )
+        rows: list[list[Fraction | None]] = [[*row] for row in self.whole.table.fractions()]
+        for i, j in self.whole.gaps:
+            rows[i][j] = None
+        return rows
+
+    def _refuse_gaps(self) -> None:
+        if self.options.missing == "iterate":
+            raise InputError('missing="iterate" is for pca_with_gaps; give missing="drop"')
+
+    def parts(self) -> Iterator[Part]:
+        seen = 0
+        for file in self.files:
+            for batch in file.batches():
+                part, dropped = file.converter.part(batch, seen)
+                seen += dropped + (part.table.height if part else 0)
+                if part:
+                    yield part
+
+    @cached_property
+    def whole(self) -> Part:
+        """Every row at once, for the analyses that need them so."""
+        _ = self._checked  # checks the rows and reports how they were read
+        parts = list(self.parts())
+        weights = [part.weights for part in parts if part.weights]
+        labels: list[str] = []
+        gaps: list[tuple[int, int]] = []
+        for part in parts:
+            start = len(labels)
+            gaps += [(start + i, j) for i, j in part.gaps]
+            labels += part.names
+        table = replace(Table.stack([part.table for part in parts]), names=self.variables)
+        check_side(min(table.height, table.width))
+        numbers = [number for part in parts for number in part.numbers]
+        groups = [group for part in parts for group in part.groups or ()]
+        return Part(
+            table, Table.stack(weights) if weights else None, labels, groups or None, gaps, numbers
+        )
+
+    @property
+    def matrix(self) -> Table:
+        """A square matrix. Rows that are labelled like the columns are put in their order."""
+        table, labels = self.whole.table, list(self.whole.names)
+        if any(file.layout.labels is None for file in self.files) or any(
+            labels.count(name) != 1 for name in self.variables
+        ):
+            return table
+        if table.height != table.width and not (
+            self.files[0].options.columns or self.files[0].options.exclude
+        ):
+            return table
+        return replace(
+            table.take_rows(list(map(labels.index, self.variables))), names=self.variables
+        )
+
+    def beside(self, path: str) -> Table:
+        """A file of weights for this table. It is used by position, so no label may disagree."""
+        own = self.files[0].options
+        options = ReadOptions(own.encoding, decimal=own.decimal, keep_totals=True, is_weights=True)
+        other = FileTable([path], options, notify=self._notify)
+        for theirs, ours in product(other._titles(), self._titles()):
+            if theirs != ours and sorted(theirs) == sorted(ours):
+                raise InputError(
+                    f"{path} lists {listing(theirs, 4)}, but the data have the order "
+                    f"{listing(ours, 4)}; put them in one order"
+                )
+        return other.whole.table
+
+    def _titles(self) -> Iterator[list[str]]:
+        """The names of the columns, and the labels of the rows, where the file gives them."""
+        layout = self.files[0].layout
+        if layout.has_header:
+            yield list(self.variables)
+        if layout.labels is not None:
+            yield list(self.whole.names)
+
+
+def read(*paths: str | os.PathLike[str], matrix: str | None = None, **options: Any) -> FileTable:
+    """Read files as the command does. Any function takes the result in place of rows.
+
+    The options are the command's, such as `columns=["a", "b"]`, `header_rows=2`, `weights="w"` or
+    `missing="drop"`. `matrix` is "covariance" or "distances" for a symmetric matrix.
+    """
+    if not paths or matrix not in _DIAGONALS:
+        raise InputError('give a path, and as matrix "covariance", "distances" or None')
+    for key, choices in _CHOICES.items():
+        if options.get(key) not in (None, *choices):
+            raise InputError(f"{key} must be one of {', '.join(map(repr, choices))}")
+    for key in options.keys() & {"columns", "exclude", "na"}:
+        own = options[key]
+        options[key] = (str(own),) if isinstance(own, str | int | float) else tuple(map(str, own))
+    for key in options.keys() & {"labels", "weights", "sheet"}:
+        options[key] = None if options[key] is None else str(options[key])
+    if "delimiter" in options:
+        options["delimiter"] = DELIMITERS.get(options["delimiter"], options["delimiter"])
+    chosen = ReadOptions(**options, diagonal=_DIAGONALS[matrix])
+    return FileTable([os.fspath(path) for path in paths], chosen)
