@@ -4,15 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 from refpca.data.cells import MISSING_VALUE, is_missing
-from refpca.data.files import totals
 from refpca.data.files.columns import Layout, as_option
 from refpca.data.files.decimal_marks import code_pattern, is_measurement, is_number
 from refpca.data.files.headers import is_comment
 from refpca.data.files.options import ReadOptions
 from refpca.data.files.records import Record
+from refpca.data.files.totals import TAIL_ROWS
 from refpca.data.moments import Moments
 from refpca.data.observations import observations
 from refpca.data.table import Table
@@ -48,8 +47,6 @@ class Converter:
     layout: Layout
     options: ReadOptions
     row_word: str
-    classes: frozenset[str]
-    """The labels that recur at the top of the file."""
 
     def place(self, line: int, column: int | None = None) -> str:
         where = f"{self.name}, {self.row_word} {line}"
@@ -96,13 +93,6 @@ class Converter:
                 raise InputError(
                     f"{self.place(lines[row], j)}: a value in a column that has no name; name "
                     f"it, or leave it out with --exclude {as_option([j], layout.names)}"
-                )
-        if layout.naming is not None and not self.options.keep_totals:
-            labels, numbers = columns[layout.naming], [columns[j] for j in layout.used]
-            if (row := totals.summary_row(labels, numbers, self.classes)) is not None:
-                raise InputError(
-                    f"{self.place(lines[row])}: {labels[row].strip()!r} looks like a totals row; "
-                    + totals.REMEDY
                 )
 
     def _is_gap(self, cell: str) -> bool:
@@ -162,18 +152,22 @@ class Converter:
         return problem
 
     def summarise(self, records: list[Record]) -> "Summary":
+        records = self._regular(records)
         part, dropped = self.part(records)
         among_text = Counter[int]()
         for j in self.layout.set_aside["text"]:
             column = "\n".join(cells[j] for _, cells in records if j < len(cells))
             among_text[j] = len(_NUMBER_LINE.findall(column))
         if part is None:
-            return Summary(None, dropped, None, False, numbers_among_text=among_text)
-        unlabelled = bool(part.labels and not part.labels[-1] and any(part.labels))
-        last = part.table.take_rows([-1]).fractions()[0]
+            return Summary(None, dropped, numbers_among_text=among_text)
+        lines = [records[number - 1][0] for number in part.numbers[-TAIL_ROWS:]]
         escaped = "\\x" in "".join([*(part.labels or ()), *(part.groups or ())])
         moments = Moments.of_table(part.table, part.weights)
-        return Summary(moments, dropped, last, escaped, unlabelled, among_text)
+        return Summary(moments, dropped, _tail(part.table), lines, escaped, among_text)
+
+
+def _tail(table: Table) -> Table:
+    return table.take_rows(range(table.height)[-TAIL_ROWS:])
 
 
 @dataclass(frozen=True)
@@ -182,19 +176,21 @@ class Summary:
 
     moments: Moments | None
     dropped: int
-    last_row: list[Fraction] | None
-    escaped: bool
-    ends_unlabelled: bool = False
+    tail: Table | None = None
+    """The last rows, which stand on `tail_lines`."""
+    tail_lines: list[int] = field(default_factory=list)
+    escaped: bool = False
     numbers_among_text: Counter[int] = field(default_factory=Counter)
     """By column. Its top may have made a column of numbers look like text."""
 
     def __add__(self, later: "Summary") -> "Summary":
         a, b = self.moments, later.moments
+        tails = [tail for tail in (self.tail, later.tail) if tail]
         return Summary(
             a + b if a and b else a or b,
             self.dropped + later.dropped,
-            later.last_row or self.last_row,
+            _tail(Table.stack(tails)) if tails else None,
+            [*self.tail_lines, *later.tail_lines][-TAIL_ROWS:],
             self.escaped or later.escaped,
-            later.ends_unlabelled,
             self.numbers_among_text + later.numbers_among_text,
         )

@@ -6,6 +6,7 @@ from math import gcd
 
 from refpca.data.files.decimal_marks import is_number
 from refpca.data.files.headers import counts_rows
+from refpca.data.files.totals import UNASSIGNED_READS
 
 _WHOLE = re.compile(r"-?[0-9]+(?:\.0+)?")
 _IDENTIFIER_NAME = re.compile(
@@ -75,6 +76,8 @@ def what_else(
         return None
     if name.lower().lstrip("#") in placing:
         return "pedigree or position codes"
+    if UNASSIGNED_READS.fullmatch(name):
+        return "reads that belong to no gene"
     if _DOUBTFUL_NAME.fullmatch(name) and all(map(_WHOLE.fullmatch, cells)):
         return "identifiers"
     is_abscissa = variables == 1 or (variables == 2 and name.lower() in ("x", "t", "time"))

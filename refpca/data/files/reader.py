@@ -46,7 +46,7 @@ class TableFile:
     @property
     def converter(self) -> Converter:
         word = "column" if self.options.transpose else "line" if self._source.delimiter else "row"
-        return Converter(self.name, self.layout, self.options, word, self._classes)
+        return Converter(self.name, self.layout, self.options, word)
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -62,7 +62,7 @@ class TableFile:
         try:
             yield
         except InputError as error:
-            joint = ", " if str(error).startswith("line ") else ": "
+            joint = ", " if str(error).startswith(("line ", "row ")) else ": "
             raise InputError(f"{self.name}{joint}{error}") from None
 
     def _late_rows(self, rest: Iterator[Record]) -> list[Record]:
@@ -97,8 +97,51 @@ class TableFile:
                 records = self._with_gaps(records)
             for batch in track(iter(lambda: list(islice(records, size)), []), "reading"):
                 self._source.file.check_unchanged()
+                self._check_labels(batch)
                 yield batch
             self._source.file.check_unchanged()
+
+    def _check_labels(self, batch: list[Record]) -> None:
+        """Stop at a row whose label, in any column of text, shows that it sums up others."""
+        layout = self.layout
+        if layout.naming is None or self.options.keep_totals:
+            return
+        rows = [record for record in batch if self._holds_a_row(record[1])]
+        columns = list(zip(*(cells for _, cells in rows), strict=False))
+        if not columns:
+            return
+        if self.options.na:
+            is_code = code_pattern(self.options.na).fullmatch
+            for j in layout.used:
+                columns[j] = tuple("" if is_code(cell) else cell for cell in columns[j])
+        numbers = [columns[j] for j in layout.used]
+        found = [(totals.labelled_row(columns[layout.naming], self._classes), layout.naming)]
+        for j in {layout.naming, *layout.set_aside["text"]}:
+            found.append((totals.borne_out_row(columns[j], numbers, j == layout.naming), j))
+        if places := [(row, j) for row, j in found if row is not None]:
+            row, j = min(places)
+            line, label = rows[row][0], columns[j][row].strip()
+            after = (cells for number, cells in self._source.records() if number > line)
+            is_footer = all(totals.may_sum_up(c[j]) for c in after if self._holds_a_row(c))
+            raise InputError(
+                f"{self.converter.row_word} {line}: {repr(label) if label else 'this'} looks like "
+                f"a totals row or another summary; {self._remedy_for_totals(line, is_footer)}"
+            )
+
+    def _holds_a_row(self, cells: list[str]) -> bool:
+        """False for a note or a comment."""
+        if len(cells) < len(self.layout.names):
+            return False
+        if self.options.comment is None and is_comment(cells):
+            return False
+        return any(cells[j] for j in self.layout.used)
+
+    def _remedy_for_totals(self, line: int, is_footer: bool) -> str:
+        remedy = "delete every such summary from the file"
+        if is_footer and not self.options.transpose:
+            count = sum(number >= line for number, _ in self._source.records())
+            remedy = f"leave it out with --skip-footer {count + self.options.skip_footer}"
+        return f"{remedy}, or give --keep-totals if it is data"
 
     def _with_gaps(self, records: Iterator[Record]) -> Iterator[Record]:
         """In one column, or in a series, a blank row between others is a missing value."""
@@ -118,9 +161,9 @@ class TableFile:
 
     def checked_moments(self, summary: Summary) -> Moments:
         moments = summary.moments
-        if moments is None or summary.last_row is None:
+        if moments is None or summary.tail is None:
             raise InputError(f"{self.name}: every row has a missing value; try --missing iterate")
-        count, last = moments.n_observations, summary.last_row
+        count = moments.n_observations
         for j, numbers in summary.numbers_among_text.items():
             if 2 * numbers >= count + summary.dropped:
                 raise InputError(
@@ -128,18 +171,14 @@ class TableFile:
                     "mostly numbers; name its code for a gap with --na, or give "
                     f"--exclude {as_option([j], self.layout.names)}"
                 )
-        if (
-            count > (2 if summary.ends_unlabelled else 5)
-            and len(last) > 1
-            and all(last)
-            and not (self.options.keep_totals or moments.weighted)
-        ):
-            sums = (mean * count - value for mean, value in zip(moments.mean, last, strict=True))
-            if all(abs(t - v) * 10**9 <= abs(v) for t, v in zip(sums, last, strict=True)):
-                raise InputError(
-                    f"{self.name}: the last row is the sum of the others, like a totals row; "
-                    f"{totals.REMEDY}"
-                )
+        is_checked = not (self.options.keep_totals or moments.weighted)
+        if is_checked and (closing := totals.closing_row(summary.tail, moments)):
+            back, statistic = closing
+            line = summary.tail_lines[-back]
+            raise InputError(
+                f"{self.converter.place(line)}: this is the {statistic} of the rows above it, "
+                f"like a totals row; {self._remedy_for_totals(line, is_footer=True)}"
+            )
         return replace(moments, variables=self.variables, dropped=summary.dropped)
 
     def notices(self, summary: Summary) -> Iterator[str]:
