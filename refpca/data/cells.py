@@ -106,6 +106,8 @@ def ratio(value: Any) -> tuple[int, int]:
     if isinstance(value, str):
         return _parse(value)
     kind = type(value).__name__
+    if kind == "DataArray" and value.ndim == 0:  # what iterating over xarray's vectors gives
+        return ratio(value.values[()])
     if kind in ("timedelta64", "datetime64"):  # NumPy counts a duration among its integers
         raise InputError("dates and durations are not numbers; convert them to a unit first")
     if isinstance(value, Rational) or kind in ("fmpz", "fmpq"):

@@ -64,7 +64,16 @@ def distributed_moments(rows: Any, weights: Any, missing: str) -> Moments:
         level = [
             dask.delayed(_merged)(*level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)
         ]
-    whole: Partial = level[0].compute()
+    try:
+        whole: Partial = level[0].compute()
+    except ValueError as error:
+        # Dask pairs the series of two frames by their labels, and pandas objects if those repeat.
+        if weights is None or "duplicate labels" not in str(error):
+            raise
+        raise InputError(
+            "the weights come from a frame in another order, and its index repeats, so they "
+            'cannot be paired with the rows; take both from one frame, as in frame["w"]'
+        ) from None
     total, dropped = whole
     if total is None:
         raise no_rows()

@@ -205,12 +205,12 @@ def moments_and_dropped(
         raise InputError(
             'missing must be "raise" or "drop"; to fit around the gaps, use pca_with_gaps'
         )
+    check_aligned(weights, rows, "index", "weights")
     weights = unwrapped(weights)
     if weights is not None and hasattr(weights, "__dask_graph__"):
         raise InputError("Dask weights need Dask rows; pass both to pca, or compute the weights")
     if weights is not None and not is_listing(weights):
         raise InputError("weights must be a sequence with one number per row")
-    check_aligned(weights, rows, "index", "weights")
     tally = [0]
     parts = _parts(rows, None if weights is None else iter(weights), missing, tally, keeper)
     if (first := next(parts, None)) is None:

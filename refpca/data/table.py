@@ -287,12 +287,22 @@ def check_names(rows: Data, fitted: Sequence[str] | None) -> None:
         raise InputError(f"the columns differ from those fitted; select {shown}")
 
 
+def _labels(data: Any, axis: str) -> Any:
+    """The pandas index of the rows ("index") or "columns" of a pandas or xarray object, if any."""
+    if _is_xarray(data):
+        position = ("index", "columns").index(axis)
+        return (
+            data.indexes.get(data.dims[position]) if position < getattr(data, "ndim", 0) else None
+        )
+    labels = getattr(data, axis, None)
+    return labels if hasattr(labels, "equals") else None
+
+
 def check_aligned(values: object, data: Data, axis: str, name: str) -> None:
-    """A pandas object is used by position, so its labels must not say otherwise."""
-    labels: Any = getattr(data, axis, None)
-    if hasattr(values, "iloc") and hasattr(labels, "equals") and not hasattr(values, "dask"):
-        index = getattr(values, "index")  # noqa: B009
-        if set(index) == set(labels) and not index.equals(labels):
+    """A pandas or xarray object is used by position, so its labels must not say otherwise."""
+    own, labels = _labels(values, "index"), _labels(data, axis)
+    if own is not None and labels is not None:
+        if set(own) == set(labels) and not own.equals(labels):
             raise InputError(f"{name} is labelled in another order than the data; reindex it")
 
 
