@@ -5,12 +5,14 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from refpca.data.cells import is_missing
 from refpca.data.files.decimal_marks import Spelling, code_pattern, split_unit
 from refpca.data.files.headers import Survey, holds_numbers
 from refpca.data.files.identifiers import (
+    are_durations,
+    are_whole,
     hides_numbers,
     is_named_identifier,
     placing_names,
@@ -22,6 +24,7 @@ from refpca.errors import InputError
 from refpca.messages import listing, printable
 
 _COLUMNS_THAT_VOTE = 200  # on the decimal mark
+_NO_NAME = re.compile(r"|Unnamed: [0-9]+|\.\.\.[0-9]+")  # as pandas and readr fill an empty one in
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Layout:
     weights: int | None
     groups: int | None
     set_aside: dict[str, list[int]]
-    """By the reason: text, identifiers, empty or constant."""
+    """By the reason: text, identifiers, categories, notes, empty or constant."""
     units: dict[int, str]
     """The percent or currency sign of the columns that have one."""
     spelling: Spelling
@@ -154,6 +157,27 @@ class _Columns:
                 f"out with --exclude {as_option(hiding, self.names)}"
             )
 
+        later = [j for j in text if j != self.filled[0]]
+        if timed := [j for j in later if are_durations(self.names[j], self.present[j])]:
+            raise InputError(
+                f"{self.describe(timed)} holds durations; write them as numbers in one unit, or "
+                f"leave the column out with --exclude {as_option(timed, self.names)}"
+            )
+
+    def index_levels(self, given: Sequence[str]) -> list[int]:
+        """The columns without a name that stand before the named variables, as an index does."""
+        unnamed = {j for j in self.filled if _NO_NAME.fullmatch(given[j])}
+        first = min(set(self.numeric) - unnamed, default=0)
+        leading = list(takewhile(unnamed.__contains__, self.filled))
+        # After a named column, one with fractions is rather a variable that lacks its name.
+        return [j for j in unnamed if j < first and (j in leading or are_whole(self.present[j]))]
+
+    def side_notes(self, given: Sequence[str], height: int) -> list[int]:
+        """Unnamed and mostly empty columns, which an empty one parts from the table."""
+        last_named = max((j for j in self.filled if given[j]), default=len(given))
+        gap = min((j for j in self.empty if j > last_named), default=len(given))
+        return [j for j in self.filled if j > gap and 2 * len(self.present[j]) <= height]
+
     def units(self, columns: Sequence[int]) -> dict[int, str]:
         found = {j: Counter(split_unit(cell)[1] for cell in self.present[j]) for j in columns}
         signs = {
@@ -190,17 +214,21 @@ def find_layout(
     weights = columns.find(options.weights, "--weights")
     groups = named_groups = columns.find(options.groups, "the class column")
     excluded = set(find_columns(options.exclude, names, "--exclude"))
-    if labels is None and header and len(filled) > 1 and given[filled[0]] in ("", "Unnamed: 0"):
-        labels = filled[0]
-    text = sorted(set(filled) - set(columns.numeric) - {weights})
+    if labels is None and len(filled) > 1:
+        if _NO_NAME.fullmatch(given[filled[0]]) if header else contents.has_row_names:
+            labels = filled[0]
+    notes = columns.side_notes(given, len(rows))
+    text = sorted(set(filled) - set(columns.numeric) - {weights, *notes})
     used = [j for j in columns.numeric if j not in (labels, weights, groups)]
     identifiers: list[int] = []
+    categories = [j for j in used if names[j] in contents.categories and j not in index]
     if options.columns:
         used = find_columns(options.columns, names, "--columns")
     elif not contents.is_array:
         columns.check_text([j for j in text if j not in (*excluded, labels, groups)])
         if options.is_observations:
             identifiers = [j for j in used if is_named_identifier(names[j], columns.present[j])]
+            identifiers += columns.index_levels(given)
         identifiers = sorted({*identifiers, *index} - {*text})
     if labels is None and index:
         labels = index[0]
@@ -208,8 +236,8 @@ def find_layout(
         labels = filled[0]
     text = [j for j in text if j != labels]
     if groups is None and options.guess_groups:
-        groups = text[0] if text else labels
-    left_out = excluded.union(identifiers)
+        groups = min([*text, *categories], default=labels)
+    left_out = excluded.union(identifiers, *([] if options.columns else [categories, notes]))
     used = [j for j in used if j not in left_out]
     if len(set(used)) < len(used):
         raise InputError("--columns names a column twice; name each once")
@@ -224,7 +252,13 @@ def find_layout(
     else:
         voters = (row[j] for row in rows for j in wanted[:_COLUMNS_THAT_VOTE])
         spelling = Spelling.infer(voters, delimiter)
-    reasons = {"text": text, "identifiers": identifiers, "empty": columns.empty}
+    reasons = {
+        "text": text,
+        "identifiers": identifiers,
+        "categories": categories,
+        "notes": notes,
+        "empty": columns.empty,
+    }
     spoken_for = {*excluded, labels, named_groups, weights}
     return Layout(
         first_line=data[0][0],

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from functools import cache
 
-from refpca.data.cells import is_missing, looks_numeric
+from refpca.data.cells import as_stored, is_missing, looks_numeric
 from refpca.data.files.records import Typed
-from refpca.errors import CellError
+from refpca.errors import CellError, InputError
 
 _SPACES = " '\u00a0\u202f\u2009\u2019"
 _OTHER_MARK = {".": ",", ",": "."}
@@ -29,6 +31,27 @@ _WITH_UNIT = re.compile(
     rf"(?P<sign>[+\-\u2212]?)(?P<before>[{_UNITS}]?)\s*(?P<number>[^{_UNITS}]*?)"
     rf"\s*(?P<after>[{_UNITS}]?)"
 )
+_NUMERIC_CODE = re.compile(r"-?[0-9]{1,30}(?:[.,][0-9]{1,30})?(?:[eE][+-]?[0-9]{1,2})?")
+# Excel's guard against conversion, NumPy's repr, and the minus that SAP writes last.
+_WRAPPED = re.compile(r'="(.*)"|(?:np|numpy)\.(?:float|u?int)[0-9]+\((.*)\)|([0-9][0-9.,]*)-')
+
+
+def _bare(cell: str) -> str:
+    if not (match := _WRAPPED.fullmatch(cell.strip())):
+        return cell
+    if match[3] is None:
+        inner = match[1] or match[2] or ""
+        return inner if is_missing(inner) or is_measurement(inner) else cell
+    # Without decimals, 3- may be a grade or an open range.
+    return f"-{match[3]}" if is_number(match[3]) and not match[3].isdigit() else cell
+
+
+def bare_numbers(cells: list[str]) -> list[str]:
+    """A row with ="1.5", np.float64(1.5) and 1.5- written as plain numbers."""
+    text = "\n".join(cells) + "\n"
+    if "-\n" in text or "- " in text or '="' in text or "(" in text:  # quicker than a pattern
+        return list(map(_bare, cells))
+    return cells
 
 
 def _with_point(cell: str, mark: str) -> str | None:
@@ -74,23 +97,35 @@ def roughly(cell: str) -> float | None:
         return None
 
 
+def _spellings(value: Decimal) -> list[str]:
+    """Patterns for a number in fixed and scientific notation, with any closing zeros."""
+    whole, _, fraction = f"{value:f}".partition(".")
+    mantissa, _, exponent = f"{value:e}".partition("e")
+    digit, _, decimals = mantissa.partition(".")
+
+    def with_zeros(before: str, after: str) -> str:
+        return f"{before}[.,]{after}0*" if (after := after.rstrip("0")) else f"{before}(?:[.,]0*)?"
+
+    sign = "-" if exponent[0] == "-" else r"\+?"
+    return [with_zeros(whole, fraction), f"{with_zeros(digit, decimals)}[eE]{sign}0*{exponent[1:]}"]
+
+
 @cache
 def code_pattern(codes: tuple[str, ...]) -> re.Pattern[str]:
     """Matches each code for a missing value. The code -200 is also -200.0, however it is stored."""
     spellings = [re.escape(code.strip()) for code in codes]
-    for code in codes:
-        if re.fullmatch(r"-?[0-9]{1,30}(?:[.,][0-9]{1,30})?", code):
-            whole, _, fraction = code.replace(",", ".").partition(".")
-            fraction = fraction.rstrip("0")
-            value = Decimal(f"{whole}.{fraction}")
-            mantissa, _, exponent = f"{value:e}".partition("e")
-            spellings += [
-                f"{whole}[.,]{fraction}0*",
-                re.escape(float(value).hex()),
-                rf"{re.escape(mantissa.rstrip('0') if '.' in mantissa else mantissa + '.')}0*"
-                rf"[eE]\{exponent[0]}0*{exponent[1:]}",
-            ]
-    return re.compile(rf"\s*(?:{'|'.join(spellings)})\s*")
+    for code in filter(_NUMERIC_CODE.fullmatch, codes):
+        value = Decimal(code.replace(",", "."))
+        spellings += _spellings(value)
+        floats = {float(value)}
+        with suppress(InputError):  # beyond float32
+            floats.add(float(as_stored(Fraction(value), "float32")))
+        for stored in floats:
+            # As a binary file holds it, and as Python, C and numpy.savetxt print it in full.
+            spellings.append(re.escape(stored.hex()))
+            for text in (repr(stored), f"{stored:.17g}", f"{stored:.18e}"):
+                spellings += _spellings(Decimal(text))
+    return re.compile(rf"\s*(?:{'|'.join(dict.fromkeys(spellings))})\s*")
 
 
 @dataclass(frozen=True)

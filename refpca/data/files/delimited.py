@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from refpca.data.cells import MAX_CELL_LENGTH
-from refpca.data.files.decimal_marks import is_measurement, is_number
+from refpca.data.files.decimal_marks import bare_numbers, is_measurement, is_number
 from refpca.data.files.records import Record, usual_width
 from refpca.errors import InputError
 
@@ -39,7 +39,7 @@ def split_lines(lines: Iterable[str], delimiter: str, first: int = 1) -> Iterato
     if tokens := _TOKENS.get(delimiter):
         for number, line in enumerate(lines, first):
             cells = [bare or quoted.replace('""', '"') for quoted, bare in tokens.findall(line)]
-            yield number, cells
+            yield number, bare_numbers(cells)
         return
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     number = first
@@ -48,7 +48,7 @@ def split_lines(lines: Iterable[str], delimiter: str, first: int = 1) -> Iterato
             following = first + reader.line_num
             if following > number + 1 and _swallows_a_row(cells, delimiter):
                 raise InputError(f"line {number}: a quote is not closed on this line; close it")
-            yield number, cells
+            yield number, bare_numbers(cells)
             number = following
     except csv.Error as error:
         if "limit" in str(error):
@@ -70,7 +70,7 @@ def _swallows_a_row(cells: Sequence[str], delimiter: str) -> bool:
     return False
 
 
-def _is_run_of_numbers(cell: str) -> bool:
+def is_run_of_numbers(cell: str) -> bool:
     words = cell.split()
     return len(words) > 1 and all(map(is_number, words[:4])) and not is_number(cell)
 
@@ -90,10 +90,10 @@ class _Split:
         if not any(self.delimiter in line for line in self.lines):
             return []
         whole = (line.rstrip("\n")[:MAX_CELL_LENGTH] for line in self.lines)
-        return [
-            next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True), [])
-            for line in whole
-        ]
+        readers = (
+            csv.reader([line], delimiter=self.delimiter, skipinitialspace=True) for line in whole
+        )
+        return [bare_numbers(next(reader, [])) for reader in readers]
 
     @cached_property
     def rows(self) -> list[list[str]]:
@@ -130,7 +130,7 @@ class _Split:
 
     @property
     def leaves_runs_of_numbers(self) -> bool:
-        return any(_is_run_of_numbers(cell) for row in self.texts for cell in row)
+        return any(is_run_of_numbers(cell) for row in self.texts for cell in row)
 
 
 def _better(one: _Split, other: _Split) -> _Split:

@@ -102,6 +102,7 @@ class Survey:
                 f"title --skip-lines {records[above[-2]][0]}, and if it is data, correct it"
             )
         if not above and start and sum(bool(cell.strip()) for cell in records[start - 1][1]) > 1:
+            self._check_top_row(start)  # below titles, it may be a header of years
             number, cells = records[start - 1]
             raise InputError(
                 f"line {number}: {len(cells)} cells above rows of {self.width}; give the header "

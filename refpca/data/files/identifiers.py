@@ -11,6 +11,7 @@ from refpca.data.files.totals import UNASSIGNED_READS
 _WHOLE = re.compile(r"-?[0-9]+(?:\.0+)?")
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(?:.*[\W_])?(?:ids?|identifier|uuid)|id[\W_].*|row[\W_]?(?:names?|id)|[fi]id|unnamed: \d+"
+    r"|\.\.\.\d+"
     r"|(?:sample|subject|patient|user|record|object|cell|gene|item|case|plot|site)id)"
     r"|.*[a-z](?:ID|Id)"
 )
@@ -43,15 +44,22 @@ _LEAST_COUNTED = 5  # rows, before 1, 2, 3, ... is more than chance
 _NUMBER = r"[+\-\u2212]?[0-9]+(?:[.,][0-9]*)?(?:[eE][+-]?[0-9]+)?"
 _MARKED = re.compile(rf"[\[{{(]+ ?{_NUMBER},?|{_NUMBER} ?(?:[\]}})]+[,;]?|[,;]|\\\\)")
 _QUALIFIED = re.compile(
-    rf"[<>≤≥~≈]=? ?{_NUMBER}|{_NUMBER} ?(?:\*+|(?:±|\+/-) ?{_NUMBER}|\({_NUMBER}\))"
+    rf"[<>≤≥~≈]=? ?{_NUMBER}|{_NUMBER} ?(?:\*+|-|(?:±|\+/-) ?{_NUMBER}|\({_NUMBER}\))"
     rf"|[\[{{']+{_NUMBER}[\]}}']+,?|(?:USD|EUR|GBP|CHF|[A-Z]{{1,2}}\$) ?{_NUMBER}"
 )
 _WITH_UNIT = re.compile(rf"({_NUMBER}) ?([^\W\d][^\s\d]{{0,6}}[23]?|°[CF]?)")
+_DURATION = re.compile(r"-?(?:[0-9]+ days?,? \+?)?[0-9]+(?::[0-5][0-9]){1,2}(?:[.,][0-9]+)?")
+_TIME_OF_DAY = re.compile(r"(?:[01]?[0-9]|2[0-4]):[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]+)?)?")
+_DURATION_NAME = re.compile(r"duration|elapsed|run.?time|\b(?:lap|pace|split)", re.IGNORECASE)
+
+
+def are_whole(cells: Sequence[str]) -> bool:
+    return all(map(_WHOLE.fullmatch, cells))
 
 
 def is_named_identifier(name: str, cells: Sequence[str]) -> bool:
     """Whole numbers under a name such as ID have one reading. With fractions, ID is a diameter."""
-    return bool(_IDENTIFIER_NAME.fullmatch(name)) and all(map(_WHOLE.fullmatch, cells))
+    return bool(_IDENTIFIER_NAME.fullmatch(name)) and are_whole(cells)
 
 
 def placing_names(names: Collection[str]) -> set[str]:
@@ -78,7 +86,7 @@ def what_else(
         return "pedigree or position codes"
     if UNASSIGNED_READS.fullmatch(name):
         return "reads that belong to no gene"
-    if _DOUBTFUL_NAME.fullmatch(name) and all(map(_WHOLE.fullmatch, cells)):
+    if _DOUBTFUL_NAME.fullmatch(name) and are_whole(cells):
         return "identifiers"
     is_abscissa = variables == 1 or (variables == 2 and name.lower() in ("x", "t", "time"))
     if not is_abscissa and len(cells) >= _LEAST_COUNTED and counts_rows(cells):
@@ -89,6 +97,13 @@ def what_else(
     if any(map(_PADDED.fullmatch, cells)) and len(set(map(len, cells))) == 1:
         return "codes, as they have leading zeros"
     return "pairs of numbers" if _are_pairs(cells) else None
+
+
+def are_durations(name: str, cells: Sequence[str]) -> bool:
+    """Times of day only label their rows, but a length of time is a measurement."""
+    if not all(":" in cell and _DURATION.fullmatch(cell) for cell in cells):
+        return False
+    return bool(_DURATION_NAME.search(name)) or not all(map(_TIME_OF_DAY.fullmatch, cells))
 
 
 def hides_numbers(cells: Sequence[str], is_first: bool) -> bool:

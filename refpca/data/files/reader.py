@@ -16,6 +16,7 @@ from refpca.data.files.headers import is_comment
 from refpca.data.files.options import ReadOptions
 from refpca.data.files.records import Record
 from refpca.data.files.sources import Source
+from refpca.data.files.triangles import is_triangle
 from refpca.data.moments import Moments
 from refpca.data.table import rows_per_chunk
 from refpca.errors import InputError
@@ -34,6 +35,14 @@ class TableFile:
             self._source = source = Source(path, options)
             rest = source.records()
             sample = _sample(rest)
+            # By choosing columns or a remedy for gaps, the user says that these are observations.
+            is_open = options.missing == "raise" and not (options.columns or options.exclude)
+            if options.is_observations and is_open and is_triangle(sample):
+                raise InputError(
+                    "looks like one triangle of a symmetric matrix; give --covariance for "
+                    "covariances or correlations, or --missing iterate if the rows are "
+                    "observations with gaps"
+                )
             self.layout = find_layout(sample, [], options, source.contents, source.delimiter)
             if late := self._late_rows(rest):
                 self.layout = find_layout(sample, late, options, source.contents, source.delimiter)
@@ -106,6 +115,10 @@ class TableFile:
         layout = self.layout
         if layout.naming is None or self.options.keep_totals:
             return
+        sides = {layout.naming, *layout.set_aside["text"]}
+        labels = [cells[j] for j in sides for _, cells in batch if j < len(cells)]
+        if not totals.may_hold_summary(labels):
+            return
         rows = [record for record in batch if self._holds_a_row(record[1])]
         columns = list(zip(*(cells for _, cells in rows), strict=False))
         if not columns:
@@ -116,7 +129,7 @@ class TableFile:
                 columns[j] = tuple("" if is_code(cell) else cell for cell in columns[j])
         numbers = [columns[j] for j in layout.used]
         found = [(totals.labelled_row(columns[layout.naming], self._classes), layout.naming)]
-        for j in {layout.naming, *layout.set_aside["text"]}:
+        for j in sides:
             found.append((totals.borne_out_row(columns[j], numbers, j == layout.naming), j))
         if places := [(row, j) for row, j in found if row is not None]:
             row, j = min(places)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import IO
 
 from refpca.errors import InputError
@@ -14,12 +15,22 @@ Record = tuple[int, list[str]]
 Opener = Callable[[], IO[bytes]]
 
 MAX_SPARSE_CELLS = 500_000_000
+NO_SHEETS = "holds only one table, so it has no sheets; leave out --sheet"
 
 
 class Typed(str):
     """A cell that its file stores as a number, so that it has only one reading."""
 
     __slots__ = ()
+
+
+def as_text(value: object) -> str:
+    """A stored cell that is no number. A duration must not pass for a time of day."""
+    return (
+        f"{value.days} days {timedelta(0, value.seconds)}"
+        if isinstance(value, timedelta)
+        else str(value)
+    )
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,10 @@ class Contents:
     """Which of several tables in the file this is."""
     index: tuple[str, ...] = ()
     """The columns that the file itself marks as row labels."""
+    has_row_names: bool = False
+    """Whether it so marks the first column, which has no name."""
+    categories: tuple[str, ...] = ()
+    """The columns that it marks as classes, even if they are numbered."""
     dtype: str | None = None
     is_array: bool = False
     """Whether the format can hold nothing but measurements."""

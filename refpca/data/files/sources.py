@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from refpca.data.files import row_names
 from refpca.data.files.decimal_marks import is_number
-from refpca.data.files.delimited import find_delimiter, split_lines
+from refpca.data.files.delimited import SPACES, find_delimiter, split_lines
 from refpca.data.files.formats import arrays, foreign, json_tables, matrix_market, workbooks
 from refpca.data.files.options import ReadOptions
-from refpca.data.files.records import Contents, Record, usual_width
+from refpca.data.files.records import NO_SHEETS, Contents, Record, usual_width
 from refpca.data.files.storage import StoredFile, reading
 from refpca.data.files.triangles import completed
 from refpca.errors import InputError
@@ -33,6 +34,7 @@ class Source:
     def __init__(self, name: str, options: ReadOptions) -> None:
         self.options = options
         self.delimiter: str | None = None
+        self._printed: row_names.PrintedTable | None = None
         self._held: list[Record] | None = None
         with reading():
             self.file = StoredFile(name, options.sheet)
@@ -40,7 +42,11 @@ class Source:
         if options.transpose:
             self._held = _transposed(list(self._trimmed()))
             self.contents = replace(
-                self.contents, header_rows=0 if self.contents.is_array else None, index=()
+                self.contents,
+                header_rows=0 if self.contents.is_array else None,
+                index=(),
+                has_row_names=False,
+                categories=(),
             )
         elif options.diagonal is not None and self.contents.header_rows != 0:
             self._held = completed(list(self._trimmed()), options.diagonal)
@@ -50,8 +56,11 @@ class Source:
         foreign.check_suffix(suffix)
         if read := _WITH_PARTS.get(suffix):
             return read(file.open, part)
+        if suffix == ".json":
+            with file.open_text(encoding) as text:
+                return json_tables.read_json(text.read(), part)
         if part:
-            raise InputError("holds only one table, so it has no sheets; leave out --sheet")
+            raise InputError(NO_SHEETS)
         if suffix == ".npy":
             return arrays.read_npy(file.open, None if file.is_packed else str(file.path))
         if suffix in (".parquet", ".pq"):
@@ -59,35 +68,39 @@ class Source:
         if suffix in (".jsonl", ".ndjson"):
             return json_tables.read_json_lines(lambda: file.open_text(encoding))
         with file.open_text(encoding) as text:
-            if suffix == ".json":
-                return json_tables.read_json(text.read())
             banner = text.readline(len(matrix_market.BANNER)).lower()
         with file.open_text(encoding) as text:
             if suffix in (".mtx", ".mm") or banner == matrix_market.BANNER:
                 return matrix_market.read_matrix_market(text)
-            self.delimiter = self.options.delimiter or self._find_delimiter(text)
-        return Contents(self._lines)
+            lines, is_whole = self._top_lines(text)
+        self.delimiter = self.options.delimiter or self._find_delimiter(lines, is_whole)
+        return Contents(self._lines, has_row_names=row_names.are_quoted(lines))
 
-    def _find_delimiter(self, text: Iterable[str]) -> str:
+    def _top_lines(self, text: Iterable[str]) -> tuple[list[str], bool]:
+        """Some lines that hold anything, and whether there are no more."""
         lines: list[str] = []
-        size, is_whole = 0, False
+        size = 0
         for line in islice(text, self.options.skip_lines, None):
-            if "\0" in line:
-                raise InputError(
-                    "is not text; give a binary table its usual suffix, or name the encoding "
-                    "of text with --encoding"
-                )
             if line.strip() and not (line[0] in "#%" and len(lines) > _SAMPLE_LINES // 2):
                 lines.append(line)
                 size += len(line)
             is_long = size > _SAMPLE_CHARACTERS and len(lines) >= _LEAST_SAMPLE_LINES
             if is_long or len(lines) >= _SAMPLE_LINES:
-                break
-        else:
-            is_whole = True
+                return lines, False
+        return lines, True
+
+    def _find_delimiter(self, lines: list[str], is_whole: bool) -> str:
+        if any("\0" in line for line in lines):
+            raise InputError(
+                "is not text; give a binary table its usual suffix, or name the encoding "
+                "of text with --encoding"
+            )
         foreign.check_opening(lines)
         if self.options.header_rows is None:
             matrix_market.check_not_triples(lines, is_whole)
+        self._printed = row_names.PrintedTable.of(lines)
+        if self._printed:
+            return SPACES
         if self.options.decimal != ",":
             return find_delimiter(lines)
         # Commas do both jobs only where the numbers are quoted.
@@ -98,7 +111,9 @@ class Source:
     def _lines(self) -> Iterator[Record]:
         skip = self.options.skip_lines
         with self.file.open_text(self.options.encoding) as text:
-            yield from split_lines(islice(text, skip, None), self.delimiter or ",", skip + 1)
+            lines: Iterable[str] = islice(text, skip, None)
+            lines = map(self._printed.quoted, lines) if self._printed else lines
+            yield from split_lines(lines, self.delimiter or ",", skip + 1)
 
     def records(self) -> Iterator[Record]:
         """The rows that hold anything."""

@@ -26,7 +26,7 @@ _Statistic = Callable[[Sequence[float]], float]
 _SUM_OR_MEAN: tuple[_Statistic, ...] = (sum, mean)
 # SD is also a state, Max a name and Total a company, so the numbers must bear these words out.
 _STATISTICS: dict[str, tuple[_Statistic, ...]] = {
-    rf"(?:sub|zwischen|gesamt)?(?:{_TOTALS}|ergebnis)|all|overall": _SUM_OR_MEAN,
+    rf"(?:sub|zwischen|gesamt|grand)?(?:{_TOTALS}|ergebnis)|all|overall": _SUM_OR_MEAN,
     rf"{_MEANS}|avg|mw|m[eé]dia": (mean,),
     r"m[eé]dian[ae]?": (median,),
     r"s\.?d|std|st\.?d?dev|deviation|stabw|standardabweichung|[eé]cart.type": (stdev, pstdev),
@@ -40,6 +40,7 @@ _HINT = re.compile(
     r"(?<![^\W_])(?:" + "|".join(f"({words})" for words in _STATISTICS) + r")(?![^\W_])",
     re.IGNORECASE,
 )
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _COLUMNS_COMPARED = 10
 _LARGEST_COMPARED = 1e150  # its square is still a float
 _MOST_DECIMALS = 15
@@ -62,6 +63,13 @@ def recurring(labels: Sequence[str]) -> frozenset[str]:
 def may_sum_up(label: str) -> bool:
     """Whether a summary could have this label."""
     return not label.strip() or bool(_HINT.search(label) or UNASSIGNED_READS.fullmatch(label))
+
+
+def may_hold_summary(labels: Sequence[str]) -> bool:
+    """A quick look. Without their digits, most columns have few distinct labels."""
+    shapes = set("\n".join(labels).translate(_NO_DIGITS).split("\n"))
+    text = "\n".join(shapes)
+    return not all(labels) or bool(_HINT.search(text) or UNASSIGNED_READS.search(text))
 
 
 def _last_place(value: Fraction) -> Fraction:

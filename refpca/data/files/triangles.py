@@ -1,5 +1,6 @@
 """Fills in a symmetric matrix of which a file gives one triangle, as papers and PHYLIP do."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from refpca.data.cells import is_missing
@@ -9,6 +10,7 @@ from refpca.errors import InputError
 
 _MOST_LINES_ABOVE = 6
 _DASHES = ("\N{EN DASH}", "\N{EM DASH}", "--")
+_STARRED = re.compile(r"\s*(.*[0-9]) ?[*†‡]+\s*")
 
 # For row i of n: where its cells stand in the file, and the column that the first belongs to.
 _Shape = Callable[[int, int], tuple[range, int]]
@@ -24,6 +26,12 @@ _SHAPES: tuple[_Shape, ...] = (
 
 def _is_filled(cell: str) -> bool:
     return not is_missing(cell) and cell.strip() not in _DASHES
+
+
+def _without_stars(cell: str) -> str:
+    """Papers mark the significant correlations."""
+    match = _STARRED.fullmatch(cell)
+    return match[1] if match and is_measurement(match[1]) else cell
 
 
 def _phylip_rows(records: list[Record]) -> list[Record]:
@@ -57,8 +65,35 @@ def _entries(rows: Sequence[Sequence[str]]) -> dict[tuple[int, int], str] | None
     return None
 
 
+def _lacks_diagonal(entries: dict[tuple[int, int], str], diagonal: int, names: int) -> bool:
+    """Without labels, a triangle has the shape of the next larger one less its diagonal."""
+    edge = [roughly(cell) for (i, j), cell in entries.items() if i == j]
+    if names in (len(edge), len(edge) + 1):
+        return names > len(edge)
+    if all(value == diagonal for value in edge):
+        return False
+    if not diagonal:
+        return True  # nothing is at a distance from itself
+    if any(abs(roughly(cell) or 0) > 1 for cell in entries.values()):
+        return False
+    raise InputError(
+        "the triangle could be covariances, or correlations without their diagonal; add a first "
+        f"line that names the variables: {len(edge)} names for covariances, {len(edge) + 1} for "
+        "correlations"
+    )
+
+
+def is_triangle(records: list[Record]) -> bool:
+    """Whether the rows grow or shrink by a number each, as half of a symmetric matrix does."""
+    counts = [sum(is_measurement(_without_stars(cell)) for cell in cells) for _, cells in records]
+    counts = [count for count in counts if count]
+    rising = list(range(1, len(counts) + 1))
+    return len(counts) > 2 and counts in (rising, rising[::-1])
+
+
 def completed(records: list[Record], diagonal: int) -> list[Record]:
     """The records with both triangles, or as they are if they do not hold exactly one."""
+    records = [(number, list(map(_without_stars, cells))) for number, cells in records]
     records = _phylip_rows(records) if records else records
     for top in range(min(len(records) - 1, _MOST_LINES_ABOVE)):
         above, body = records[:top], records[top:]
@@ -72,6 +107,13 @@ def completed(records: list[Record], diagonal: int) -> list[Record]:
         if is_labelled and not all(labels):
             continue
         rows = [cells[is_labelled:] for _, cells in body]
+        if (
+            not is_labelled
+            and any(map(_is_filled, rows[0]))
+            and not any(map(is_measurement, rows[0]))
+        ):
+            continue  # that line has the names
+        all_names = names
         lines, names = [number for number, _ in body], names[-len(body) :]
         if is_labelled and len(names) == len(body) and names[1:] == labels[:-1] and names != labels:
             # R prints distances without their empty first row and last column.
@@ -79,6 +121,11 @@ def completed(records: list[Record], diagonal: int) -> list[Record]:
             names = labels
         if (entries := _entries(rows)) is None:
             continue
+        if not is_labelled and (0, 0) in entries:
+            if _lacks_diagonal(entries, diagonal, len(all_names)):
+                is_lower = (1, 0) in entries
+                entries = {(i + is_lower, j + (not is_lower)): x for (i, j), x in entries.items()}
+                rows, lines, names = [[], *rows], [lines[0], *lines], all_names
         if diagonal and (0, 0) not in entries:
             if any(abs(roughly(cell) or 0) > 1 for cell in entries.values()):
                 raise InputError("the triangle has no diagonal; add the variances")

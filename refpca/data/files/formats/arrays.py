@@ -11,6 +11,7 @@ from refpca.data.files.records import (
     Opener,
     Record,
     Typed,
+    as_text,
     check_sparse_shape,
     chosen_part,
 )
@@ -99,14 +100,18 @@ def read_parquet(opener: Opener) -> Contents:
     parquet = require("pyarrow.parquet", "formats")
     with readable_as("Parquet file"), opener() as file:
         schema = parquet.ParquetFile(file).schema_arrow
-        indices = (schema.pandas_metadata or {}).get("index_columns", [])
+        pandas = schema.pandas_metadata or {}
+        indices = pandas.get("index_columns", [])
+        kinds = {
+            column["field_name"]: column["pandas_type"] for column in pandas.get("columns", [])
+        }
     if nested := [field.name for field in schema if field.type.num_fields]:
         raise InputError(f"column {nested[0]!r} holds lists or records; flatten it")
     index = [name for name in indices if isinstance(name, str)]
 
     def cell(value: Any) -> str:
         is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
-        return _cell(value) if is_number else "" if value is None else str(value)
+        return _cell(value) if is_number else "" if value is None else as_text(value)
 
     def records() -> Iterator[Record]:
         yield 0, list(schema.names)
@@ -118,4 +123,5 @@ def read_parquet(opener: Opener) -> Contents:
 
     floats = {str(field.type) for field in schema} & {"float", "double"}
     dtype = "float32" if floats == {"float"} else None
-    return Contents(records, 1, index=tuple(index), dtype=dtype)
+    categories = tuple(name for name, kind in kinds.items() if kind == "categorical")
+    return Contents(records, 1, index=tuple(index), categories=categories, dtype=dtype)

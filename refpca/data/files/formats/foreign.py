@@ -31,6 +31,16 @@ _OPENINGS = {
     "LIBSVM": r"\A(?:[-+.0-9]+(?: [0-9]+:[-+.0-9eE]+){2,} *\n){2}",
     "VCF": r"\A##fileformat=VCF",
 }
+# What a program shows on the screen is cut short, rescaled or wrapped.
+_DISPLAYS = {
+    r"(?m)^ *(?:1\.0+e[+-][0-9]+ \*|Columns [0-9]+ (?:through|and) [0-9]+:?) *$": (
+        "is a matrix as MATLAB displays it, with a common factor or in blocks of columns; "
+        "save it with writematrix or save"
+    ),
+    r"\A\s*(?:(?:array|tensor|matrix)\(\[\[|\[\[[-+.0-9e ]+\]?\n)": (
+        "is an array as Python prints it; save it with numpy.savetxt or numpy.save"
+    ),
+}
 
 
 def _refusal(name: str) -> InputError:
@@ -48,3 +58,6 @@ def check_opening(lines: Sequence[str]) -> None:
     for name, pattern in _OPENINGS.items():
         if re.search(pattern, text):
             raise _refusal(name)
+    for pattern, problem in _DISPLAYS.items():
+        if re.search(pattern, text):
+            raise InputError(problem)

@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from refpca.data.files.formats.arrays import readable_as
-from refpca.data.files.records import Contents, Opener, Record, Typed, chosen_part
+from refpca.data.files.records import Contents, Opener, Record, Typed, as_text, chosen_part
 from refpca.errors import InputError
 from refpca.extras import require
 
@@ -18,7 +18,7 @@ _NOT_CALCULATED = "open the workbook in a spreadsheet program and save it, or pa
 
 def _text(value: Any) -> str:
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return Typed(str(value).removesuffix(".0")) if is_number else str(value)
+    return Typed(str(value).removesuffix(".0")) if is_number else as_text(value)
 
 
 def _contents(cells: Cells, sheet: str) -> Contents:
