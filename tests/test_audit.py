@@ -250,3 +250,14 @@ def test_lagranges_method_needs_no_remark(derivation):
 def test_a_proof_without_a_witness_is_not_a_success(cli, write):
     run = cli("audit", write("x = scalar()\nassume(x == 1, x == 2)\nclaim(x == 3)"), "--timeout", 1)
     assert (run.status, "no witness" in run.out) == (3, True)
+
+
+def test_an_optimum_is_tied_to_its_data():
+    text = """
+X = matrix(n, p)
+w = vector(p)
+lam = scalar()
+assume(w.T @ w == 1, grad(sumsq(X @ w) - lam * (w.T @ w - 1), w) == 0)
+claim(grad(lam, X) == 0)
+"""
+    assert audit(text).verdicts == ["undecided"]

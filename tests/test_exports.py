@@ -149,3 +149,13 @@ def test_dask_weights_that_cannot_be_paired_are_refused():
     frame = frames.concat([frames.from_pandas(FRAME * k, 1) for k in (1, 2)])
     with dask.config.set(scheduler="sync"), pytest.raises(refpca.InputError, match="one frame"):
         refpca.pca(frame.sort_values("a"), weights=frame.d)
+
+
+def test_chunked_weights_in_another_order_are_refused():
+    xr = pytest.importorskip("xarray")
+    rows = xr.DataArray([[1, 2], [3, 5], [4, 4]], {"t": [0, 1, 2]}, ("t", "x")).chunk({"t": 2})
+    weights = xr.DataArray([1, 2, 3], {"t": [2, 1, 0]}, "t")
+    with pytest.raises(refpca.InputError, match="another order"):
+        refpca.pca(rows, weights=weights.chunk({"t": 2}))
+    aligned = weights.sortby("t").chunk({"t": 2})
+    assert refpca.pca(rows, weights=aligned) == refpca.pca(rows.compute(), weights=[3, 2, 1])

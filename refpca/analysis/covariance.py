@@ -10,7 +10,15 @@ from typing import Any, Literal
 from refpca.data.cells import exact
 from refpca.data.distributed import distributed_moments
 from refpca.data.moments import Moments, RowKeeper, Rows, Sums, check_side, read_moments
-from refpca.data.table import Data, Table, column_names, is_listing, unwrapped, whole_table
+from refpca.data.table import (
+    Data,
+    Table,
+    check_aligned,
+    column_names,
+    is_listing,
+    unwrapped,
+    whole_table,
+)
 from refpca.engine.bounds.matrices import Gram, Pencil, SymmetricMatrix
 from refpca.engine.bounds.rounded import brief
 from refpca.engine.integers.product import Matrix, dot, transpose
@@ -130,6 +138,8 @@ def moments_of(
 ) -> Moments:
     """The moments of a table or a Dask collection, or the `Moments` that were given."""
     if hasattr(unwrapped(rows), "__dask_graph__"):
+        if unwrapped(rows) is not rows:  # an xarray, whose chunks are paired by position
+            check_aligned(weights, rows, "index", "weights")
         moments = distributed_moments(unwrapped(rows), unwrapped(weights), missing)
         return replace(moments, variables=column_names(rows))
     if not isinstance(rows, Moments):

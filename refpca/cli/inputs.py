@@ -66,7 +66,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
     option("--labels", metavar="COLUMN", help="the column of row labels")
     option("--transpose", action="store_true", help="variables are in rows")
     option("--dtype", choices=FLOAT_TYPES, help="first round each cell to this binary type")
-    option("--sheet", help="which worksheet, array or zipped file, by name or number")
+    option("--sheet", help="which worksheet, array or zipped file; for JSON, columns or index")
     option(
         "--na",
         action="append",

@@ -51,14 +51,21 @@ def _multipliers(moving: str, *roots: Expr) -> Iterator[tuple[Expr, list[Expr]]]
 
 def _is_part_of_lagranges_method(
     assumption: Statement,
+    gradient: Gradient,
     multipliers: Sequence[tuple[Expr, list[Expr]]],
     gradients: Sequence[Gradient],
 ) -> bool:
     sides = assumption.left, assumption.right
     names, inside = _names(*sides), set(map(id, nodes(*sides)))
     defines = any(_is_variable(_factors(side)) for side in sides)
-    if any(id(gradient.value) in inside for gradient in gradients):
-        return not defines
+    if stationary := [own for own in gradients if id(own.value) in inside]:
+        # It excuses the same function or variable, but not the optimum's gradient by its data.
+        same = (
+            own.variable.data[0] == gradient.variable.data[0]
+            or _names(own.scalar) == _names(gradient.scalar)
+            for own in stationary
+        )
+        return not defines and (bool(multipliers) or any(same))
     for multiplier, factors in multipliers:
         if names == _names(*factors) and multiplier.is_scalar == sides[0].is_scalar:
             return not defines or len(factors) == 1  # the constraint
@@ -92,7 +99,7 @@ def ambiguity(
                 _names(assumption.left, assumption.right)
                 for assumption in assumptions
                 if assumption.relation == "=="
-                and not _is_part_of_lagranges_method(assumption, multipliers, gradients)
+                and not _is_part_of_lagranges_method(assumption, gradient, multipliers, gradients)
             ]
             if tied := ", ".join(sorted(_tied(gradient, equalities))):
                 return (
