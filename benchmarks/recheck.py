@@ -23,8 +23,8 @@ def main() -> None:
     for name, rows, options in tables:
         fitting = partial(refpca.pca, rows, 50, **options)
         certificate = fitting().certificate()
-        works = fitting, fitting().certificate, partial(refpca.recheck, certificate)
-        times = list(map(seconds, works))
+        rechecking = partial(refpca.recheck, certificate)
+        times = seconds(fitting), seconds(fitting().certificate), seconds(rechecking)
         size = len(json.dumps(certificate)) / 1e6
         print_row(
             [name, *(f"{t:.3g}" for t in times), f"{times[2] / times[0]:.0f}x", f"{size:.2g}"]

@@ -280,3 +280,41 @@ SPOTS = sorted({path[:k] for path, _ in places(WHOLE) for k in range(1, len(path
 def test_no_certificate_crashes_the_recheck(path, junk):
     with suppress(refpca.Rejected):
         assert refpca.recheck(changed(WHOLE, path, junk))["rank"] == 4
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        lambda: refpca.pca_from_covariance([[1, -1, -1], [-1, 4, 1], [-1, 1, 4]], 2, keep="50%"),
+        lambda: refpca.pca([[1, 1], [-1, 1], [1, -1], [-1, -1]], 3, center=False, ddof="0.5"),
+        lambda: refpca.eigh([[0, "9.5"], ["9.5", 0]], 1),
+        lambda: refpca.pca_from_covariance([[3, "1e-3000"], ["1e-3000", 1]]),
+    ],
+)
+def test_an_equality_that_the_search_hit_by_luck_or_a_deep_gap_has_a_certificate(result):
+    assert refpca.recheck(result().certificate())
+
+
+@pytest.mark.parametrize(
+    "witness",
+    [
+        {"polynomials": [["-1001"]], "null_vectors": [[["1"]]], "centres": ["1001"]},
+        {"centres": ["1000.5"]},
+    ],
+)
+def test_a_false_root_or_a_fraction_in_the_witness_is_rejected(witness):
+    plain = {"one": "1000", "common": "1", "vectors": [["1000"]]}
+    certificate = refpca.pca_from_covariance([[1]], 1).certificate()
+    certificate["witness"] = plain | {"polynomials": [], "null_vectors": []} | witness
+    with pytest.raises(reference.Rejected, match=r"proof fails|not whole"):
+        reference.recheck(certificate)
+
+
+def test_a_witness_that_would_take_hours_is_refused():
+    certificate = refpca.eigh(
+        [[int(i == j) * i for i in range(12)] for j in range(12)]
+    ).certificate()
+    certificate["witness"]["common"] += "0" * 240_000
+    certificate["witness"] |= {"polynomials": [["1"] * 12], "null_vectors": [[["1"] * 12]]}
+    with pytest.raises(reference.Malformed, match="too long"):
+        reference.recheck(certificate)

@@ -104,7 +104,7 @@ def _certificate(
             numbers = getattr(reference, problem)(X, hints, digits, **options)
             break
         except reference.Rejected as reason:
-            if hints.bits > min(max_bits, 64 * result._pairs.precision.bits + 4096):
+            if hints.bits > max_bits:
                 raise undecided(f"the certificate ({reason})", hints.bits) from None
             hints.bits *= 2
     if differing := [key for key, value in numbers.items() if claim[key] != value]:
@@ -125,6 +125,12 @@ def _certificate(
         "witness": {key: _spelled(value) for key, value in hints.hint._asdict().items()},
     }
     certificate["witness"]["sha256"] = limits.fingerprint(certificate)
+    try:
+        limits.read(certificate)
+    except limits.Malformed:
+        raise InputError(
+            "this certificate would be too long to recheck; ask for fewer digits or columns"
+        ) from None
     return certificate
 
 

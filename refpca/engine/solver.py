@@ -8,6 +8,7 @@ This file is trusted. The search gets only copies from it, and has no say in wha
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from copy import copy
 from fractions import Fraction
 from operator import eq
 
@@ -48,6 +49,10 @@ def _for_the_search(matrix: SymmetricMatrix) -> Approximable:
     return Approximable(matrix.size, matrix.likely_depth, enclose)
 
 
+def _points_of(spectrum: Spectrum) -> set[Fraction]:
+    return {own.interval.low for own in spectrum.clusters if eq(*own.interval.ends)}
+
+
 def null_vectors_of(matrix: SymmetricMatrix, polynomial: Polynomial, count: int) -> Matrix | None:
     """What the search takes for a basis of the null space of f(S), if it has `count` vectors."""
     value = polynomial_of(matrix, polynomial)
@@ -72,6 +77,7 @@ class Solver:
         self._equal: set[range] = set()
         self._rational: dict[range, Fraction] = {}
         self._attempts: dict[tuple[Polynomial, tuple[range, ...]], bool] = {}
+        self._points: set[Fraction] = set()  # eigenvalues that an earlier spectrum gave exactly
         # One fine enclosure serves the later, coarser ones.
         matrix.enclose(min(bits, max_bits) + tuning.ENCLOSURE_GUARD_BITS)
         start = (guesser or guess)(self._searched)
@@ -97,6 +103,7 @@ class Solver:
     ) -> None:
         """Refine to `relative` bits below every gap, or, not knowing the need, to double."""
         spectrum, accuracy = self._state
+        self._points.update(_points_of(spectrum))
         basis = Basis(_copy(spectrum.vectors), spectrum.vector_bits, accuracy)
         reached = spectrum.vector_bits
         if (
@@ -148,14 +155,14 @@ class Solver:
 
     def _root_sum(self, clusters: Sequence[Cluster]) -> Fraction | None:
         """If these clusters prove to be the roots of a rational polynomial, the roots' sum."""
-        guessed = recognise([self._interval(c) for c in clusters], self.matrix.unit)
+        guessed = recognise([copy(self._interval(c)) for c in clusters], self.matrix.unit)
         polynomial = tuple(map(Fraction, guessed or ()))
         return -polynomial[0] if polynomial and self._prove_roots(clusters, polynomial) else None
 
     def polynomials(self) -> list[Polynomial]:
         """Those whose roots have been proved to be eigenvalues, so far."""
-        intervals = (cluster.interval for cluster in self._state[0].clusters)
-        points: list[Polynomial] = [(-own.low,) for own in intervals if eq(*own.ends)]
+        exact = sorted(self._points | _points_of(self._state[0]))
+        points: list[Polynomial] = [(-value,) for value in exact]
         return [key[0] for key, holds in list(self._attempts.items()) if holds] + points
 
     def compare(self, index: int, value: Fraction) -> int:

@@ -2,10 +2,13 @@
 
 import json
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from hashlib import sha256
 from inspect import signature
+from itertools import chain
 from math import lcm
 from typing import Any
 
@@ -39,7 +42,9 @@ def _numbers(texts: Any, length: int) -> list[Fraction]:
 
 
 def _integers(rows: Any, width: int | None = None) -> list[list[int]]:
-    return [list(map(int, _numbers(row, width or len(row)))) for row in rows]
+    numbers = [_numbers(row, width or len(row)) for row in rows]
+    _expect(all(x.denominator == 1 for row in numbers for x in row), "the witness is not whole")
+    return [list(map(int, row)) for row in numbers]
 
 
 def _check_effort(numbers: list[Any], products: int) -> None:
@@ -72,7 +77,11 @@ def _hint(witness: dict[str, Any], p: int) -> Hint:
     null = [_integers(rows, p) for rows in witness["null_vectors"]]
     _expect(len(vectors) == p and len(polynomials) == len(null) <= 2 * p, "the witness is uneven")
     _expect(all(0 < len(own) <= p for own in polynomials + null), "a polynomial is too long")
-    _check_effort([one], p**3)
+    _check_effort([one, *centres, *chain(*vectors)], p**3)
+    # Step k of Horner's rule multiplies numbers k times as long as the first.
+    steps = p * sum(len(own) ** 2 * len(rows) for own, rows in zip(polynomials, null, strict=True))
+    _check_effort([one, common, *chain(*polynomials)], steps + p * p)
+    _check_effort([1, *chain(*chain(*null))], steps * p)
     return Hint(one, centres, vectors, common, polynomials, null)
 
 
@@ -82,8 +91,8 @@ def fingerprint(certificate: dict[str, Any]) -> str:
     return sha256(problem.encode()).hexdigest()
 
 
-def recheck(certificate: Any) -> Numbers:
-    """Recompute a certificate's result, and return it. Raises `Rejected` unless all is proved."""
+def read(certificate: Any) -> tuple[Callable[[], Numbers], dict[str, str]]:
+    """The computation that it asks for, and each part of its claim as JSON."""
     try:
         _expect(certificate["format_version"] == 1, "its format_version is not 1")
         data, claim = certificate["data"], dict(certificate["result"])
@@ -92,12 +101,20 @@ def recheck(certificate: Any) -> Numbers:
         _expect(n == p or solve in (pca, svd), "the matrix is not square")
         X, hint = Dense.of(_numbers(row, p) for row in data), _hint(certificate["witness"], p)
         call = signature(solve).bind(X, lambda _: hint, **_options(certificate["options"], n, p))
-        _check_effort([*X.entries, *(call.arguments.get("weights") or ())], n * p * p)
+        given = [own if isinstance(own, list) else [own] for own in call.arguments.values()]
+        exact = [x for x in chain(X.entries, *given) if isinstance(x, Fraction)]
+        _check_effort(exact, n * p * p)
         claimed = {key: json.dumps(claim[key], sort_keys=True) for key in claim.keys() - WORDS}
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         reason = f"{error} is missing" if isinstance(error, KeyError) else error
         raise Malformed(f"not a usable certificate: {reason}") from None
-    numbers: Numbers = {"format_version": 1} | solve(*call.args, **call.kwargs)
+    return partial(solve, *call.args, **call.kwargs), claimed
+
+
+def recheck(certificate: Any) -> Numbers:
+    """Recompute a certificate's result, and return it. Raises `Rejected` unless all is proved."""
+    compute, claimed = read(certificate)
+    numbers: Numbers = {"format_version": 1} | compute()
     for key in [*numbers, *claimed]:
         proved = key in numbers and json.dumps(numbers[key], sort_keys=True)
         require(claimed.get(key) == proved, f"the claim under {key!r} is not what the data give")

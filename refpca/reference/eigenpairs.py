@@ -13,7 +13,7 @@ Axes = list[list[Interval]]
 
 
 class Eigenpairs:
-    """Equal eigenvalues get the same interval. Nothing here is proved until `confirm` returns."""
+    """Equal eigenvalues get the same interval. All is proved once `confirm` returns."""
 
     def __init__(self, problem: spectrum.Table | spectrum.Pencil, guesser: Guesser) -> None:
         pencil = spectrum.covariance(problem) if isinstance(problem, spectrum.Table) else problem
@@ -36,7 +36,7 @@ class Eigenpairs:
         return found
 
     def sum_of(self, indices: range) -> Interval:
-        """The sum of these eigenvalues. The roots of one polynomial have an exact sum."""
+        """The sum of these eigenvalues. The roots of x^d + c x^(d-1) + ... add up to -c exactly."""
         hint, left, exact = self.hint, Counter(self.values[k] for k in indices), Fraction(0)
         for polynomial in hint.polynomials:
             pairs = zip(self.values, hint.centres, strict=True)
@@ -46,7 +46,7 @@ class Eigenpairs:
             left -= Counter(dict.fromkeys(roots, copies))
         return sum(left.elements(), Interval.of(exact))
 
-    def confirm(self, digits: int, shown: int, count: int, retained: Sequence[int] = ()) -> None:
+    def confirm(self, digits: int, *, shown: int, count: int, kept: Sequence[int] = ()) -> None:
         """Put `shown` eigenvalues and `count` components, as printed, to the verified checker."""
 
         def whole(text: str, exponent: int) -> int:
@@ -57,7 +57,7 @@ class Eigenpairs:
         mantissas = [whole(to_digits(x, digits), e) for x, e in zip(values, units, strict=True)]
         entries = [[whole(to_places(x, digits, digits), -digits) for x in v] for v in vectors]
         counts = [self.values.count(x) for x in self.values]
-        claim = spectrum.Claim(digits, mantissas, units, entries, counts, self.rank, list(retained))
+        claim = spectrum.Claim(digits, mantissas, units, entries, counts, self.rank, list(kept))
         if isinstance(self.problem, spectrum.Table):
             require(spectrum.accepts_table(self.problem, self.hint, claim), "the proof fails")
         else:

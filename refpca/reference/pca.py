@@ -80,7 +80,7 @@ def pca_from_covariance(
 
 def eigh(S: Dense, guesser: Guesser, digits: int) -> Numbers:
     pairs = Eigenpairs(_pencil(S, _squared_scales(S, False)), guesser)
-    pairs.confirm(digits, pairs.size, pairs.size)
+    pairs.confirm(digits, shown=pairs.size, count=pairs.size)
     values, vectors = [to_digits(x, digits) for x in pairs.values], pairs.vectors(pairs.size)
     numbers = {"eigenvalues": values, "eigenvectors": _entries(vectors, digits)}
     return _facts(pairs, pairs.size, digits) | numbers
@@ -90,7 +90,7 @@ def svd(A: Dense, guesser: Guesser, digits: int) -> Numbers:
     """The right vectors are the eigenvectors of A'A, and u = A v / sigma."""
     (n, p), count = A.shape, min(A.shape)
     pairs = Eigenpairs(_pencil(A.T @ A, A.ones(p, 1)), guesser)
-    pairs.confirm(digits, 0, count)
+    pairs.confirm(digits, shown=0, count=count)
     right, one = pairs.vectors(count), pairs.one
     images = enumerate(_scores(A, A.ones(p, 1), right[: pairs.rank], one))
     left = [[(x / root(pairs.values[k], one)).on_grid(one) for x in Av] for k, Av in images]
@@ -115,19 +115,19 @@ def _summary(C: Dense, squares: Dense, pairs: Eigenpairs, keep: Keep, digits: in
     values, p, trace = pairs.values, pairs.size, similar.trace()
     is_definite = not ZERO.exceeds(values[-1])
 
-    # Each rule has a bar for each eigenvalue. The bars add up to the trace, so one is not cleared.
+    # Each rule has a bar for each eigenvalue, and keeps those before the first that falls short.
     bars = {"kaiser": [f.kaiser_threshold(trace, p)] * p}
     if is_definite:
         bars["broken-stick"] = [trace * length for length in f.broken_stick_lengths(p)]
     counts = {
-        rule: next(k for k in range(p) if not values[k].exceeds(own[k]))
+        rule: next((k for k in range(p) if not values[k].exceeds(own[k])), p)
         for rule, own in bars.items()
     }
     count: Any = counts.get(keep) if isinstance(keep, str) else keep
     if isinstance(keep, Fraction) and is_definite:
         count = _count_reaching(pairs, trace, keep)
     require(isinstance(count, int) and 0 <= count <= p, "that rule gives no count")
-    pairs.confirm(digits, count, count, list(counts.values()))
+    pairs.confirm(digits, shown=count, count=count, kept=list(counts.values()))
 
     shares = cumulative = relative_error = None
     if is_definite and trace:
@@ -198,6 +198,8 @@ def _pencil(C: Dense, squares: Dense) -> Pencil:
 
 
 def _table(X: Dense, w: Dense, ddof: Fraction, center: bool, scale: Scale) -> Table:
-    given = [] if scale is True else scale or X.ones(X.shape[1], 1).entries
-    (*columns, scales), (weights, (lost,)) = _whole([*X.T.rows, given]), _whole([w.entries, [ddof]])
-    return Table(columns, weights, lost, center, scales)
+    if isinstance(scale, bool):  # to the checker, no scales means the standard deviations
+        scale = [] if scale else [Fraction(1)] * X.shape[1]
+    *columns, scales = _whole([*X.T.rows, scale])
+    weights, (whole_ddof,) = _whole([w.entries, [ddof]])
+    return Table(columns, weights, whole_ddof, center, scales)
