@@ -4,9 +4,11 @@ import gzip
 import json
 import os
 import pickle
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -16,6 +18,7 @@ from tables import fuzzing
 
 import refpca
 from refpca import storage
+from refpca.estimator import PCA
 
 RELEASED = Path(__file__).parent / "released"
 PRINTED = json.loads((RELEASED / "printed.json").read_text())
@@ -133,3 +136,23 @@ def test_python_reads_files_as_the_command_does(cli, examples, write):
     ):
         with pytest.raises(refpca.InputError):
             call()
+
+
+@pytest.mark.parametrize("protocol", [0, 5])
+def test_an_estimator_keeps_numpy_options_and_its_kind_of_output(protocol, write):
+    model = PCA(np.int64(2), whiten=np.True_).set_output(transform="pandas")
+    opened = refpca.load(write(pickle.dumps(model, protocol), "model.pickle"))
+    assert opened.get_params() == model.get_params()
+    assert isinstance(opened.fit_transform(np.eye(3)), pd.DataFrame)
+
+
+def test_what_a_pickle_shares_is_opened_once(write):
+    nested = []
+    for _ in range(60):
+        nested = [nested, nested]
+    left, right = refpca.load(write(pickle.dumps(nested), "nested.pickle"))
+    assert left is right
+
+
+def test_a_copy_can_still_be_certified():
+    assert refpca.recheck(deepcopy(refpca.pca(TALL, 5)).certificate())

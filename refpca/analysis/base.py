@@ -97,6 +97,13 @@ class Result(Printable, Savable):
     def __delattr__(self, name: str) -> None:
         raise FrozenInstanceError("a result cannot be changed")
 
+    def __copy__(self) -> Self:
+        """It cannot change, and a copy through the saved form would lose the fitted rows."""
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
     def _arrays(self) -> dict[str, Array[Any]]:
         return {name: own for name, own in vars(type(self)).items() if isinstance(own, Array)}
 

@@ -20,7 +20,8 @@ def save(value: object, path: str | os.PathLike[str]) -> None:
 def load(path: str | os.PathLike[str]) -> Any:
     """Open what `save` wrote, or a pickle of results. No code from the file is run.
 
-    A certified result is solved again from its exact problem.
+    A certified result is solved again from its exact problem. Only an SVD's `u` and a POD's
+    `coefficients` from refpca 0.1.0, whose pickles lack the table, are taken as they were stored.
     """
     try:
         content = Path(path).read_bytes()

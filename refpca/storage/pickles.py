@@ -5,9 +5,11 @@ records its state. The exact problem is read from those records and solved again
 """
 
 import pickle
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from io import BytesIO
 from types import SimpleNamespace
 from typing import Any
@@ -65,7 +67,9 @@ class _StandIn:
     """Whatever a pickle does with one, it only gains attributes."""
 
     def __new__(cls, *arguments: Any) -> "_StandIn":
-        return super().__new__(cls)
+        new = super().__new__(cls)
+        vars(new)["arguments"] = arguments
+        return new
 
     def __setstate__(self, state: Any) -> None:
         vars(self).update(state if isinstance(state, dict) else {"state": state})
@@ -154,33 +158,51 @@ _MIGRATIONS: dict[str, tuple[str, Callable[[Any], tuple[Any, ...]]]] = {
 _RECORDS = {"GapFit": "pca_with_gaps", "TensorFit": "tensor_pca", "Moments": "moments"}
 
 
-def _estimator(old: Any) -> Any:
+def _scalar(old: Any) -> int | float:
+    """A NumPy number, which is pickled as its type and its bytes."""
+    import numpy as np
+
+    kind, content = old.arguments
+    if not isinstance(content, bytes):  # the older protocols spell bytes as text
+        content = content.arguments[0].encode("latin-1")
+    if not re.fullmatch("[iuf][1248]|b1", code := kind.arguments[0]):
+        raise InputError("holds a NumPy value that is not a number; pickle the results alone")
+    number: int | float = np.frombuffer(content, np.dtype(code).newbyteorder(kind.state[1])).item()
+    return number
+
+
+def _estimator(old: Any, migrated: Callable[[Any], Any]) -> Any:
     from refpca.estimator import PCA
 
-    model = PCA(
-        _migrated(old.n_components),
-        whiten=old.whiten,
-        scale=_migrated(old.scale),
-        digits=old.digits,
-    )
+    model = PCA(**{key: migrated(getattr(old, key)) for key in PCA().get_params()})
+    model.set_output(**migrated(getattr(old, "_sklearn_output_config", {})))
     if hasattr(old, "result_"):
         names = old.feature_names_in_.state[-1] if hasattr(old, "feature_names_in_") else None
-        model._adopt(_migrated(old.result_), _migrated(names))
+        model._adopt(migrated(old.result_), migrated(names))
     return model
 
 
-def _migrated(old: Any) -> Any:
+def _migrated(old: Any, done: dict[int, Any]) -> Any:
+    """What a pickle shares stays shared, so a small file cannot unfold into a huge one."""
+    if id(old) not in done:
+        done[id(old)] = _counterpart(old, partial(_migrated, done=done))
+    return done[id(old)]
+
+
+def _counterpart(old: Any, migrated: Callable[[Any], Any]) -> Any:
     name = type(old).__name__
     if isinstance(old, _Current):
         return from_json(old.text)
     if isinstance(old, dict):
-        return {_migrated(key): _migrated(value) for key, value in old.items()}
+        return {migrated(key): migrated(value) for key, value in old.items()}
     if isinstance(old, list | tuple):
-        return type(old)(map(_migrated, old))
+        return type(old)(map(migrated, old))
     if isinstance(old, str | bytes | int | float | Fraction | Decimal | None):
         return old
+    if name == "scalar":
+        return _scalar(old)
     if name == "PCA":
-        return _estimator(old)
+        return _estimator(old, migrated)
     if kind := _RECORDS.get(name):
         return restored(written(kind, tuple(getattr(old, key) for key in KINDS[kind].arguments)))
     if not hasattr(old, "_source"):
@@ -194,7 +216,7 @@ def _migrated(old: Any) -> Any:
 
 def from_pickle(content: bytes) -> Any:
     try:
-        return _migrated(_Unpickler(BytesIO(content)).load())
+        return _migrated(_Unpickler(BytesIO(content)).load(), {})
     except InputError:
         raise
     except Exception:  # a damaged pickle can raise anything
