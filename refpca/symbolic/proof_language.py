@@ -18,10 +18,13 @@ from refpca.symbolic.search.prover import NotFound, Prover
 from refpca.symbolic.search.refuter import instances
 
 AXIOMS = {
-    "spectral": "a real symmetric matrix has an orthonormal basis of eigenvectors, in any order",
+    "spectral": (
+        "a real symmetric matrix has an orthonormal basis of eigenvectors, in any order "
+        "(proved in Coq)"
+    ),
     "lagrange": (
         "a maximum under constraints with independent gradients is a stationary point of "
-        "the Lagrangian"
+        "the Lagrangian (proved in Coq for a quadratic form on the unit sphere, as it is used here)"
     ),
     "spacings": (
         "if a unit stick is cut at p - 1 uniform points, the j-th longest piece exceeds the next "
