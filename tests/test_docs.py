@@ -22,9 +22,9 @@ READS_LISTS = "refpca.formulas", "refpca.data.table.whole_table"  # only when it
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
     text = page.read_text()
-    assert not doctest.testfile(str(page), module_relative=False).failed
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    assert not doctest.testfile(str(page), module_relative=False).failed
     for block in re.findall(r"```sh\n(.*?)```", text, re.S):
         for command in re.findall(r"(?:^|/)refpca (.*)", block, re.M):
             assert cli(*shlex.split(command)).status == 0, command
@@ -53,6 +53,12 @@ def test_the_index_and_the_errata_match_the_code():
         status = THEOREMS[name].status if name in THEOREMS else "holds"
         assert mark == {"holds": "", "conditional": " *", "corrected": " †"}[status]
         assert (f"`{name}`" in errata) == bool(mark)
+
+
+def test_the_quoted_theorem_is_the_proved_one():
+    source = "".join((ROOT / "proofs/coq" / name).read_text() for name in ("Statement.v", "Main.v"))
+    quoted = re.findall(r"```coq\n(.*?)```", (ROOT / "docs/coq.md").read_text(), re.S)
+    assert len(quoted) == 2 and all(block in source for block in quoted)
 
 
 def imports_of(path):
