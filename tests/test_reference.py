@@ -318,3 +318,10 @@ def test_a_witness_that_would_take_hours_is_refused():
     certificate["witness"] |= {"polynomials": [["1"] * 12], "null_vectors": [[["1"] * 12]]}
     with pytest.raises(reference.Malformed, match="too long"):
         reference.recheck(certificate)
+
+
+@pytest.mark.parametrize("weights", [None, [1, 2, 3]])
+def test_the_divisor_has_the_documented_default(weights):
+    certificate = refpca.pca([[1, 2], [3, 3], [2, 7]], 8, weights=weights).certificate()
+    del certificate["options"]["ddof"], certificate["witness"]["sha256"]
+    assert refpca.recheck(certificate)

@@ -6,7 +6,8 @@ If a translated function returns a value in Python, it has the same value in Coq
 
 - `int` is Z. `//` rounds down in both, and `isqrt` is the same root.
 - A position is an `Index`, which is a natural number. It comes only from `range`, `len`, a literal
-  or a declaration. All arithmetic gives an `int`, so no list can be read from its end.
+  or a declaration. All arithmetic gives an `int`, so no list can be read from its end. The caller
+  must keep to the declarations, and pass no negative `Index`.
 - An exponent is an `Index` or an `abs`, so no power is a float.
 - Comprehensions run over `range` alone. There is no `zip`, slice, mutation or recursion.
 
@@ -15,6 +16,7 @@ number, the `max` of nothing), Coq gives some value. Python then accepts nothing
 """
 
 import ast
+import re
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -39,6 +41,11 @@ _BUILT_IN = {
     "list",
     "NamedTuple",
 }
+# The names that the output takes from Coq and from Python.v. A local name gets a prime instead.
+_EMITTED = re.compile(
+    r"Z|Z0|Zpos|xH|nat|seq|nil|nth|size|foldl|true|false|negb|eq_op|leq|before|power|tabulate"
+    r"|every|some|summed|greatest|how_many|make_.*"
+)
 _ARITHMETIC = {ast.Add: "Z.add", ast.Sub: "Z.sub", ast.Mult: "Z.mul", ast.FloorDiv: "Z.div"}
 _FOLDS = {
     "all": ("every", BOOL, "true"),
@@ -86,6 +93,11 @@ class Translator:
         taken = (_BUILT_IN, self.types, self.functions, self.constants, scope or {})
         if any(name in names for names in taken) or not (name.isascii() and name[0].isalpha()):
             refuse(node, "reuses a name")
+        # A field is spelled Record_field, so no other name may look like one.
+        if scope is None and (_EMITTED.fullmatch(name) or re.match(r"[A-Z].*_", name)):
+            refuse(node, "would hide a name in Coq")
+        if isinstance(node, ast.ClassDef) and not name[0].isupper():
+            refuse(node, "needs a capital")
 
     def type(self, node: ast.expr | None) -> Type:
         match node:
@@ -348,7 +360,7 @@ class Translator:
         refuse(node)
 
 
-def translate(source: str) -> dict[str, str]:
+def translate(source: str | bytes) -> dict[str, str]:
     """The classes get a file of their own, so that the statement need not import the checker."""
     translator = Translator()
     head = (
@@ -364,7 +376,8 @@ def translate(source: str) -> dict[str, str]:
 
 if __name__ == "__main__":
     try:
-        for name, text in translate(Path(sys.argv[1]).read_text(encoding="utf-8")).items():
+        # As bytes, so that the file is decoded just as Python decodes it.
+        for name, text in translate(Path(sys.argv[1]).read_bytes()).items():
             Path(name).write_text(text, encoding="utf-8")
     except Refused as reason:
         sys.exit(f"{sys.argv[1]}, {reason}")

@@ -28,12 +28,13 @@ def pca(
     center: bool = True,
     scale: Scale = False,
     weights: Sequence[Fraction] | None = None,
-    ddof: Fraction = Fraction(1),
+    ddof: Fraction | None = None,  # 1 without weights, and 0 with them
     keep: Keep = None,
     scores: str | None = None,  # "plain" or "whitened"
 ) -> Numbers:
     n, p = X.shape
     w = X.ones(n, 1) if weights is None else Dense.column(weights)
+    ddof = Fraction(weights is None) if ddof is None else ddof
     divisor = f.total(w) - ddof
     require(min(w.entries) >= 0 and f.total(w) > 0 and divisor > 0, "the weights leave no divisor")
 
