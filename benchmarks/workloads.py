@@ -145,6 +145,7 @@ def workloads() -> Iterator[tuple[str, Callable[[], Work], str | None]]:
     yield "64 x 6,830, scaled", fitting(lambda: rows(64, 6830), scale=True), "64 x 6,830"
     yield "1,000 x 500", fitting(lambda: rows(1000, 500)), None
     yield "1,000 x 500, keep=2", fitting(lambda: rows(1000, 500), keep=2), "1,000 x 500"
+    yield from research_workloads(generic)
     labels = [random.randrange(5) for _ in range(2000)]
     yield (
         "2,000 x 10, class weights",
@@ -156,6 +157,33 @@ def workloads() -> Iterator[tuple[str, Callable[[], Work], str | None]]:
         fitting(lambda: rows(2000, 10), pair_weights=refpca.RobustWeights()),
         None,
     )
+
+
+def solving(prepare: Callable[[], Any], **options: Any) -> Callable[[], Work]:
+    return lambda: partial(refpca.eigh, prepare(), 50, **options)
+
+
+def prolate(size: int) -> Any:
+    from sympy import Matrix, Rational, pi, sin
+
+    def entry(i: int, j: int) -> Any:
+        return sin(pi * (i - j) / 5) / (pi * (i - j)) if i != j else Rational(1, 5)
+
+    return Matrix(size, size, entry)
+
+
+def research_workloads(generic: str) -> Iterator[tuple[str, Callable[[], Work], str | None]]:
+    import numpy as np
+
+    square, wide = np.array(floats(100, 100)), np.array(floats(200, 100))
+    real, b, plain = square + square.T, wide.T @ wide, "eigh, p = 100"
+    yield plain, solving(lambda: real), None
+    yield "eigh, keep=3", solving(lambda: real, keep=3), plain
+    yield "eigh with b", solving(lambda: real, b=b + b.T), plain
+    yield "eigh, Hermitian", solving(lambda: real + 1j * (square - square.T)), plain
+    yield "eigh, prolate 64 x 64 in SymPy", solving(lambda: prolate(64)), None
+    for name, scale in (("uncertain", False), ("uncertain and scaled", True)):
+        yield name, fitting(lambda: rows(400, 100), uncertainty="1e-6", scale=scale), generic
 
 
 def measured(work: Work, fast: bool) -> tuple[float, float]:

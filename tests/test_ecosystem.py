@@ -257,9 +257,11 @@ def test_other_libraries_containers_are_read():
         assert refpca.pca(data) == refpca.pca(frame)
     for data in (flint.fmpz_mat(ROWS), flint.fmpq_mat(ROWS), [map(flint.fmpz, r) for r in ROWS]):
         assert refpca.pca(data) == refpca.pca(ROWS)
-    for cell in (np.timedelta64(3, "s"), mp.pi, flint.arb(2).sqrt()):
+    for cell in (np.timedelta64(3, "s"), mp.pi):
         with pytest.raises(refpca.InputError):
             refpca.pca([[cell], [1]])
+    (variance,) = refpca.pca([[flint.arb(2).sqrt()], [0]]).text.eigenvalues
+    assert 13 < len(variance) < 18 and float(variance) == 1  # a ball keeps its radius
 
 
 def test_the_estimator_does_not_round_its_input():

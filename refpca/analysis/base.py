@@ -3,12 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import FrozenInstanceError
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, Self, TypeVar
 
 from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
+from refpca.analysis.stored import StoredRounding
 from refpca.data.table import Table
-from refpca.engine.bounds.rounded import Bounds, Flipped, RoundedNumber, as_mpf, decimal_text
+from refpca.engine.bounds.rounded import (
+    Bounds,
+    ComplexRow,
+    Flipped,
+    RoundedNumber,
+    Withheld,
+    as_mpf,
+    decimal_text,
+)
+from refpca.engine.bounds.rounding import ends_of
 from refpca.errors import InputError
 from refpca.extras import require
 from refpca.messages import counted, numbered
@@ -24,6 +34,7 @@ Labels = tuple[Sequence[str] | None, Sequence[str] | None]
 Form = Callable[[Iterable[RoundedNumber], int], Vector]
 """Converts numbers that have so many digits."""
 Value = TypeVar("Value")
+_SPECTRA = ("eigenvalues", "singular_values")
 
 
 def as_bounds(numbers: Iterable[RoundedNumber], _: int) -> tuple[Bounds, ...]:
@@ -38,20 +49,50 @@ def as_text(numbers: Iterable[RoundedNumber], digits: int) -> tuple[str, ...]:
     return tuple(decimal_text(number.decimal(), digits, number.exponent) for number in numbers)
 
 
+def _as_shown(numbers: Iterable[RoundedNumber], digits: int) -> tuple[str, ...]:
+    """As text, but with its enclosure in the place of a number that is withheld."""
+    return tuple(
+        f"[{', '.join(ends_of(x, digits))}]" if isinstance(x, Withheld) else as_text([x], digits)[0]
+        for x in numbers
+    )
+
+
+def _as_complex(form: str, real: Number, imaginary: Number) -> Number:
+    """An `mpc`, a string that `complex` reads, or in the other forms a pair."""
+    if form in ("text", "shown"):
+        return f"{real}{'' if imaginary.startswith('-') else '+'}{imaginary}j"
+    if form == "mpf":
+        from mpmath import mp
+
+        return mp.make_mpc((real._mpf_, imaginary._mpf_))
+    return real, imaginary
+
+
+def _machine_type(texts: Any) -> type:
+    while isinstance(texts, tuple | list) and texts:
+        texts = texts[-1]
+    return complex if str(texts).endswith("j") else float
+
+
+def _count_text(count: Any) -> str:
+    return "unknown" if count is None else str(count)
+
+
 _FORMS: dict[str, Form] = {
     "mpf": as_mpf,
     "enclosures": as_bounds,
     "decimals": as_decimal,
     "text": as_text,
+    "shown": _as_shown,
 }
 
 
 class Array(Generic[Value]):
     """Makes a method that rounds numbers into an attribute that gives them in the result's form."""
 
-    def __init__(self, compute: Callable[[Any], Any], dimensions: int) -> None:
+    def __init__(self, compute: Callable[[Any], Any], dimensions: int, name: str = "") -> None:
         self.compute, self.dimensions = compute, dimensions
-        self.name, self.__doc__ = compute.__name__, compute.__doc__
+        self.name, self.__doc__ = name or compute.__name__, compute.__doc__
 
     def __get__(self, result: Any, owner: type) -> Value:
         found: Any = self
@@ -83,6 +124,9 @@ def matrix(compute: Callable[[Any], RoundedGrid]) -> Array[Matrix]:
 class Result(Printable, Savable):
     """Its numbers are `mpf`. `enclosures`, `decimals` and `text` give them in other forms."""
 
+    _stored: StoredRounding | None = None
+    _promise = ""
+
     def __init__(self, pairs: Eigenpairs, title: str, notices: Iterable[str] = ()) -> None:
         self._pairs, self._title, self._notices = pairs, title, tuple(notices)
         self._method_notices: tuple[str, ...] = ()
@@ -105,7 +149,8 @@ class Result(Printable, Savable):
         return self
 
     def _arrays(self) -> dict[str, Array[Any]]:
-        return {name: own for name, own in vars(type(self)).items() if isinstance(own, Array)}
+        members = (pair for kind in reversed(type(self).__mro__) for pair in vars(kind).items())
+        return {name: own for name, own in members if isinstance(own, Array)}
 
     def _rounded(self, name: str) -> Any:
         """An array before conversion. It is computed once, for all the forms."""
@@ -119,6 +164,27 @@ class Result(Printable, Savable):
             self._rounded(name)
         return self
 
+    def _with_rounding(self, stored: StoredRounding | None, stakes: str) -> Self:
+        """Say that the input is rounded, and what hangs on that."""
+        self._stored = stored
+        self._notices += tuple(stored.notices(self._pairs.system, stakes) if stored else ())
+        return self
+
+    def _stable_column(self) -> dict[str, tuple[str, ...]]:
+        counts = self.stable_digits
+        return {} if counts is None else {"stable digits": tuple(map(str, counts))}
+
+    def _headline(self, subject: str) -> Paragraph:
+        promise = self._promise or counted(self.digits, "proved digit")
+        promise += " of the stored binary values" * bool(self._stored)
+        return Paragraph(f"{subject}: rank {_count_text(self.rank)}, {promise}.")
+
+    def _multiplicity_texts(self) -> tuple[str, ...]:
+        """Nothing, if there is no tie to tell of."""
+        counts = self.multiplicities
+        has_ties = set(counts) - {1} and not self._promise
+        return tuple(map(_count_text, counts)) if has_ties else ()
+
     def _in_form(self, form: str) -> Self:
         view = object.__new__(type(self))
         shared = {name: value for name, value in dict(vars(self)).items() if name.startswith("_")}
@@ -126,7 +192,10 @@ class Result(Printable, Savable):
         return view
 
     def _vector(self, numbers: Iterable[RoundedNumber]) -> Vector:
-        return _FORMS[self._form](numbers, self.digits)
+        converted = _FORMS[self._form](numbers, self.digits)
+        if isinstance(numbers, ComplexRow):
+            return tuple(map(partial(_as_complex, self._form), converted[::2], converted[1::2]))
+        return converted
 
     def _number(self, own: RoundedNumber) -> Number:
         return self._vector([own])[0]
@@ -178,6 +247,18 @@ class Result(Printable, Savable):
         return self._pairs.multiplicities
 
     @property
+    def stable_digits(self) -> tuple[int, ...] | None:
+        """For rounded input: a relative 10^-this bounds how far that moves each eigenvalue."""
+        if not (stored := self._stored):
+            return None
+        values = (
+            self._rounded("eigenvalues")
+            if "eigenvalues" in self._arrays()
+            else self._pairs.eigenvalues
+        )
+        return tuple(stored.stable_digits(value, self.digits) for value in values)
+
+    @property
     def notices(self) -> tuple[str, ...]:
         """What a reader should know of the answer, and then of the way to it."""
         return self._notices + self._method_notices
@@ -189,11 +270,11 @@ class Result(Printable, Savable):
             raise InputError(f"this result has no {name}")
         return value
 
-    def _defined(self, view: object) -> dict[str, Any]:
+    def _defined(self, view: object, or_none: bool = False) -> dict[str, Any]:
         found = {}
         for name in self._arrays():
             try:
-                found[name] = self._array(view, name)
+                found[name] = getattr(view, name) if or_none else self._array(view, name)
             except InputError:
                 continue
         return found
@@ -202,7 +283,8 @@ class Result(Printable, Savable):
         """One array as float64, or a dict of all of them. These are the printed digits, rounded."""
         if name is None:
             return {key: self.to_numpy(key) for key in self._defined(self.text)}
-        return require("numpy", "fast").array(self._array(self.text, name), dtype=float)
+        texts = self._array(self.text, name)
+        return require("numpy", "fast").array(texts, dtype=_machine_type(texts))
 
     def to_mpmath(self, name: str | None = None) -> Any:
         """One array as an mpmath matrix with every digit, or a dict of all of them."""
@@ -217,6 +299,7 @@ class Result(Printable, Savable):
         """The main table, or one array, with names. `dtype=Decimal` keeps every digit."""
         grid = self.as_grid(name)
         rows = list(grid.rows)
+        dtype = _machine_type(rows) if dtype is float else dtype
         cells = [list(map(dtype, row[1:])) for row in rows]
         return require("pandas", "pandas").DataFrame(
             cells, [row[0] for row in rows], grid.header[1:]
@@ -242,11 +325,15 @@ class Result(Printable, Savable):
         return {**head, **self._facts(), **arrays, "notices": self.notices}
 
     def blocks(self) -> Iterator[Block]:
-        yield Paragraph(f"{self._title}: rank {self.rank}, {counted(self.digits, 'proved digit')}.")
+        yield self._headline(self._title)
         yield from (Paragraph(f"Note: {notice}.") for notice in self.notices)
-        if max(self.multiplicities, default=1) > 1:
-            yield Paragraph(f"Multiplicities: {', '.join(map(str, self.multiplicities))}.")
+        if counts := self._multiplicity_texts():
+            yield Paragraph(f"Multiplicities: {', '.join(counts)}.")
         for name, value in self._defined(self.text).items():
             if value:
                 yield Heading(name.replace("_", " ").capitalize())
-                yield self.as_grid(name)
+                grid = self.as_grid(name)
+                for title, cells in self._stable_column().items() if name in _SPECTRA else ():
+                    rows = [[*row, cell] for row, cell in zip(grid.rows, cells, strict=True)]
+                    grid = Grid([*grid.header, title], rows)
+                yield grid

@@ -20,8 +20,12 @@ from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.analysis.pairs import ClassWeights, PairWeights, pair_weighted
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep, Rule
+from refpca.analysis.stored import StoredRounding
+from refpca.data.entries import Entries, as_given
+from refpca.data.floats import decimals_of, stored_bits
 from refpca.data.moments import Moments, RowKeeper
-from refpca.data.table import Data, check_aligned, column_names, whole_table
+from refpca.data.table import Data, Table, check_aligned, column_names, is_listing, whole_table
+from refpca.data.uncertainty import middles_and_radii
 from refpca.errors import InputError
 from refpca.messages import counted
 
@@ -38,18 +42,24 @@ def pca(
     pair_weights: "PairWeights | Data | None" = None,
     missing: str = "raise",
     method: str = "auto",
+    uncertainty: Any = None,
+    floats: str = "exact",
     max_bits: int = DEFAULT_MAX_BITS,
 ) -> PCAResult:
     """The principal components of a table, with every digit proved.
 
     rows: one observation each, read exactly ("0.1" is a tenth, 0.1 the nearest double),
-        or their `Moments`, or a Dask array or frame.
+        or their `Moments`, or a Dask array or frame. Cells may also be complex, SymPy's constants
+        or intervals, and the table may be a function as for `eigh`.
     scale: True divides each column by its standard deviation; or one scale per column.
     ddof: the divisor is the total weight minus this; 1 without weights, 0 with them.
     keep: a count, a share such as "90%", "kaiser" or "broken-stick"; min(n, p) by default.
     pair_weights: a symmetric n x n matrix, `ClassWeights` or `RobustWeights`.
     method: "lagrange", "deflation" or "als" makes that algorithm the guess; no digit changes.
     missing: "drop" leaves out the rows that have a gap.
+    uncertainty: how far each cell may be off: one number, one per column or cell, or "last-digit"
+        for half of that digit. The result then holds for every table in that range.
+    floats: "decimal" reads a float as the shortest decimal that names it.
     max_bits: the precision at which an open question raises `Undecided`.
 
     >>> pca([[2, 0], [-2, 0], [0, 1], [0, -1]], digits=5).text.eigenvalues
@@ -58,6 +68,18 @@ def pca(
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
     guesser = guesser_for(method)
     check_aligned(scale, rows, "columns", "scale")
+    if not hasattr(rows, "npartitions"):  # Dask joins its weights by their labels
+        check_aligned(weights, rows, "index", "weights")
+    if floats == "decimal":
+        weights, scale = decimals_of(weights), decimals_of(scale)
+    rows = as_given(rows, floats)
+    if uncertainty is not None or isinstance(rows, Entries):
+        if pair_weights is not None or missing != "raise" or guesser or isinstance(rows, Moments):
+            raise InputError(
+                "irrational, complex and uncertain cells go with no pair_weights, missing, method "
+                "or Moments; give complete rows alone"
+            )
+        return _general(rows, uncertainty, weights, (scale, center, ddof), precision, rule)
     if pair_weights is not None:
         if weights is not None or missing != "raise" or isinstance(rows, Moments):
             raise InputError(
@@ -76,7 +98,41 @@ def pca(
     covariance = covariance_of(moments, scale, center, divisor_of(moments, ddof))
     dropped = moments.dropped
     notices = [f"dropped {counted(dropped, 'row')} with missing values"] if dropped else []
-    return PCAResult(covariance, precision, rule, guesser, notices, keeper)
+    stored = StoredRounding.of_table(covariance, moments.total_weight, stored_bits(rows))
+    result = PCAResult(covariance, precision, rule, guesser, notices, keeper)
+    return result._with_rounding(stored, "the rank and any whitening")
+
+
+def _general(
+    rows: Data,
+    uncertainty: Any,
+    weights: Iterable[Any] | None,
+    options: tuple[Scale, bool, Any],
+    precision: Precision,
+    rule: Rule,
+) -> PCAResult:
+    from refpca.analysis.general.pca import general_pca
+    from refpca.analysis.general.ranges import uncertain_pca
+
+    scale, center, ddof = options
+    if uncertainty is not None or rows.is_uncertain:
+        table, radii, own = middles_and_radii(rows, uncertainty)
+        if own and weights is not None:
+            raise InputError("for a file, give weights to refpca.read")
+        masses = own or _weights_of(table.height, weights)[1]
+        return uncertain_pca(table, radii, masses, options, precision, rule)
+    if is_listing(center) or center not in (True, False):
+        raise InputError("center must be True or False")
+    tally, masses = _weights_of(rows.height, weights)
+    masses, divisor = masses or Table([[1] * rows.height], [1]), divisor_of(tally, ddof)
+    return general_pca(rows, masses, divisor, bool(center), scale, precision, rule)
+
+
+def _weights_of(height: int, weights: Iterable[Any] | None) -> tuple[Moments, Table | None]:
+    """The checks of the usual path, on a table of zeros; and the weights, if any."""
+    listed = list(weights) if weights is not None and is_listing(weights) else weights
+    tally = Moments.of([[0]] * height, listed)
+    return tally, None if listed is None else Table.from_cells([list(listed)])
 
 
 def pca_from_covariance(
@@ -87,6 +143,8 @@ def pca_from_covariance(
     keep: Keep = None,
     symmetrize: Symmetrize = False,
     method: str = "auto",
+    uncertainty: Any = None,
+    floats: str = "exact",
     max_bits: int = DEFAULT_MAX_BITS,
 ) -> PCAResult:
     """PCA from a covariance or correlation matrix alone.
@@ -98,10 +156,24 @@ def pca_from_covariance(
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
     check_aligned(scale, matrix, "columns", "scale")
+    matrix, radii = as_given(matrix, floats), None
+    if uncertainty is not None or (isinstance(matrix, Entries) and matrix.is_uncertain):
+        matrix, radii, _ = middles_and_radii(matrix, uncertainty)
+    if isinstance(matrix, Entries):
+        from refpca.analysis.general.pca import general_pca_from_covariance
+
+        return general_pca_from_covariance(matrix, scale, symmetrize, precision, rule)
     core, unit = symmetric_entries(matrix, symmetrize)
     names = variable_names(column_names(matrix), len(core))
     scatter = Scatter(core, [1] * len(core), unit)
     squares = squared_scales(scale, scatter.diagonal(), names)
     covariance = Covariance(scatter.scaled(squares), names, scatter.diagonal(), squares)
     guesser = guesser_for(method, may_be_indefinite=True)
-    return PCAResult(covariance, precision, rule, guesser)
+    if radii:
+        from refpca.analysis.general.ranges import uncertain_pca_from_covariance
+
+        return uncertain_pca_from_covariance(covariance, scatter, radii, scale, precision, rule)
+    # A correlation is made of three entries' roundings, two of them under a root.
+    stored = StoredRounding.of_matrix(covariance.matrix, stored_bits(matrix), 3 if squares else 1)
+    result = PCAResult(covariance, precision, rule, guesser)
+    return result._with_rounding(stored, "signs, the rank and any whitening")

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from refpca.analysis.closed_forms import ClosedForms
 
 SHARES_SHOWN = (80, 90, 95, 99)
-_INDEFINITE = (
+INDEFINITE = (
     "the matrix has a negative eigenvalue, so it is not a covariance matrix; "
     "shares of the variance are undefined"
 )
@@ -60,7 +60,7 @@ class PCAResult(Result):
         pairs = Eigenpairs(system, precision, self._count())
         # By default a wide table just ends among its zeros.
         cuts = pairs.cut_notices() if rule != retention.Rule() else ()
-        super().__init__(pairs, "PCA", [*notices, *[_INDEFINITE] * indefinite, *cuts])
+        super().__init__(pairs, "PCA", [*notices, *[INDEFINITE] * indefinite, *cuts])
         self._method_notices = tuple(guesser.notices() if guesser else ())
         self._projection = Projection(covariance, pairs)
 
@@ -283,29 +283,30 @@ class PCAResult(Result):
         return Grid(["component", *columns, *self.variables], rows)
 
     def _rules(self) -> list[tuple[str, str]]:
-        rules = [("Kaiser (eigenvalue above the mean)", self._kaiser)]
-        if self._broken_stick is not None:
-            rules.append(("broken stick", self._broken_stick))
+        rules: list[tuple[str, Any]] = [
+            ("Kaiser (eigenvalue above the mean)", self.retained["kaiser"])
+        ]
+        if (stick := self.retained["broken_stick"]) is not None:
+            rules.append(("broken stick", stick))
             rules += [
                 (f"{percent}% of the variance", self.count_reaching(Fraction(percent, 100)))
                 for percent in SHARES_SHOWN
             ]
-        return [(rule, str(count)) for rule, count in rules]
+        ranges = ((rule, own if isinstance(own, tuple) else (own,)) for rule, own in rules)
+        return [(rule, " to ".join(map(str, sorted(set(own))))) for rule, own in ranges]
 
     def blocks(self) -> Iterator[Block]:
         text, names = self.text, numbered("PC", self.n_components)
         shape = counted(len(self.variables), "variable")
         if self.n_observations is not None:
             shape = f"{counted(self.n_observations, 'observation')} of {shape}"
-        yield Paragraph(
-            f"PCA of {shape}{', scaled' if text.scale else ''}: rank {self.rank}, "
-            f"{counted(self.digits, 'proved digit')}."
-        )
+        yield self._headline(f"PCA of {shape}{', scaled' if text.scale else ''}")
         yield from (Paragraph(f"Note: {notice}.") for notice in self._notices)
         if names:
             columns = self._spectrum_columns()
-            if max(self.multiplicities) > 1:
-                columns["multiplicity"] = tuple(map(str, self.multiplicities))
+            columns = {"eigenvalue": columns["eigenvalue"], **self._stable_column(), **columns}
+            if counts := self._multiplicity_texts():
+                columns["multiplicity"] = counts
             yield Heading("Variance")
             yield Grid(["", *columns], zip(names, *columns.values(), strict=True))
             yield Heading("Components")

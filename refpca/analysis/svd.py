@@ -8,6 +8,9 @@ from refpca.analysis.base import Result, matrix, vector
 from refpca.analysis.covariance import covariance_of
 from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
+from refpca.analysis.stored import StoredRounding
+from refpca.data.entries import Entries, as_given
+from refpca.data.floats import stored_bits
 from refpca.data.moments import Moments
 from refpca.data.table import Data, Table, whole_table
 from refpca.engine.bounds.canonical import Projector, canonical_basis
@@ -66,22 +69,38 @@ class SVDResult(Result):
             reciprocals = [root.reciprocal() for root in self._pairs.system.roots(self.rank, bits)]
             right = self._pairs.axes(bits).take(range(self.rank)).scale_rows(reciprocals, bits)
             left = (right.trimmed(bits + 8) @ columns).in_units(unit)
-        if self.rank == self._pairs.count:
-            return left
-        rest = canonical_basis(
-            Projector(left, bits, complement=True), self._pairs.count - self.rank, propose_pivots
-        )
-        return Enclosure(left.rows[: self.rank] + rest.rows, max(left.radius, rest.radius), unit)
+        return completed(left, self.rank, self._pairs.count, bits)
+
+
+def completed(rows: Enclosure, rank: int, count: int, bits: int) -> Enclosure:
+    """`rank` orthonormal rows in units of 2^-bits, and more by the rule that picks components."""
+    if rank == count:
+        return rows
+    rest = canonical_basis(Projector(rows, bits, complement=True), count - rank, propose_pivots)
+    return Enclosure(rows.rows[:rank] + rest.rows, max(rows.radius, rest.radius), rows.unit)
 
 
 def svd(
-    matrix: Data, digits: int = DEFAULT_DIGITS, *, max_bits: int = DEFAULT_MAX_BITS
+    matrix: Data,
+    digits: int = DEFAULT_DIGITS,
+    *,
+    floats: str = "exact",
+    max_bits: int = DEFAULT_MAX_BITS,
 ) -> SVDResult:
-    """The thin SVD of a real matrix, with every digit proved.
+    """The thin SVD of a real or complex matrix, with every digit proved.
+
+    matrix: as for `eigh`, but of any shape.
 
     >>> svd([[3, 0], [4, 5]], digits=6).text.singular_values
     ('6.70820', '2.23607')
     """
-    precision, table = Precision.checked(digits, max_bits), whole_table(matrix)
-    gram = covariance_of(Moments.of_table(table), False, False, Fraction(1)).matrix
-    return SVDResult(gram, precision, table.height, table)._settled()
+    precision, matrix = Precision.checked(digits, max_bits), as_given(matrix, floats)
+    if isinstance(matrix, Entries):
+        from refpca.analysis.general.svd import GeneralSVDResult
+
+        return GeneralSVDResult(matrix, precision)._settled()
+    table = whole_table(matrix)
+    gram = covariance_of(Moments.of_table(table), False, False, Fraction(1))
+    stored = StoredRounding.of_table(gram, Fraction(0), stored_bits(matrix))
+    result = SVDResult(gram.matrix, precision, table.height, table)
+    return result._settled()._with_rounding(stored, "the rank")

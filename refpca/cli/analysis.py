@@ -76,7 +76,7 @@ def open_input(arguments: Namespace, **overrides: object) -> FileTable:
 
 def analyse(arguments: Namespace, data: FileTable, pair_weights: Any = None) -> PCAResult:
     options = {key: vars(arguments)[key] for key in ("digits", "keep", "method", "max_bits")}
-    options["scale"] = scale_of(arguments)
+    options.update(scale=scale_of(arguments), uncertainty=vars(arguments).get("uncertainty"))
     if arguments.covariance:
         fit = pca_from_covariance(data, symmetrize=arguments.symmetrize, **options)
     else:

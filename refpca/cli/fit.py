@@ -7,9 +7,10 @@ from typing import Any
 
 from refpca.analysis.result import PCAResult
 from refpca.cli.analysis import add_analysis_options, analyse, open_input, refuse
-from refpca.cli.inputs import add_reading_options
+from refpca.cli.inputs import add_reading_options, add_uncertainty_option
 from refpca.cli.outputs import (
     ALL_FORMATS,
+    add_certificate_option,
     add_output_options,
     add_precision_options,
     emit,
@@ -37,9 +38,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--scores", action="store_true", help="add each row's scores")
     parser.add_argument("--whiten", action="store_true", help="add scores of unit variance")
     parser.add_argument("--exact", action="store_true", help="add closed forms (small problems)")
-    parser.add_argument(
-        "--certificate", metavar="FILE", help="also write what refpca recheck takes"
-    )
+    add_certificate_option(parser)
+    add_uncertainty_option(parser)
     add_picture_options(parser)
     add_analysis_options(parser)
     add_variant_options(parser)
@@ -58,8 +58,12 @@ def run(arguments: Namespace) -> None:
         refuse(arguments, "--covariance", "scores", "whiten")
     if arguments.exact and arguments.format == "csv":
         raise InputError("closed forms do not fit in CSV; choose another --format")
-    if arguments.certificate == "-" and arguments.output in (None, "-"):
-        raise InputError("--certificate - takes standard output; send the result to -o FILE")
+    if arguments.uncertainty is not None:
+        more = "scores", "whiten", "exact", "certificate", "plot", "report", "method"
+        variants = "classes", "robust", "pair_weights", "cell_weights", "tensor"
+        refuse(
+            arguments, "--uncertainty", *more, *variants, *["missing"] * is_uncertified(arguments)
+        )
     check_variant_options(arguments)
     data = open_input(arguments, **group_options(arguments))
     if is_uncertified(arguments):

@@ -101,6 +101,19 @@ def add_symmetry_options(group: Any) -> None:
     )
 
 
+def _uncertainty(text: str) -> str | list[str]:
+    return comma_list(text) if "," in text else text
+
+
+def add_uncertainty_option(group: Any) -> None:
+    group.add_argument(
+        "--uncertainty",
+        type=_uncertainty,
+        metavar="U",
+        help="how far each cell may be off: one number, one per column, or last-digit",
+    )
+
+
 def open_files(
     arguments: Namespace, paths: Sequence[str], jobs: int = 1, **overrides: object
 ) -> FileTable:

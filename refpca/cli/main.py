@@ -18,6 +18,8 @@ from refpca.errors import InputError, RefpcaError, Undecided
 # A command's module is imported only when it runs, which keeps start-up short.
 COMMANDS = {
     "fit": "certified PCA of a table or of a covariance matrix",
+    "eigh": "eigenpairs of a symmetric matrix, or of a pair of matrices",
+    "svd": "singular value decomposition of a matrix",
     "recheck": "prove a certificate again, without the engine",
     "explain": "the derivation, step by step, with this table's numbers",
     "prove": "recheck the shipped theorems and refutations",

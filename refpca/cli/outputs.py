@@ -27,6 +27,12 @@ def add_output_options(parser: ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write here, whole or not at all")
 
 
+def add_certificate_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--certificate", metavar="FILE", help="also write what refpca recheck takes"
+    )
+
+
 def add_precision_options(parser: ArgumentParser, digits: int = DEFAULT_DIGITS) -> None:
     parser.add_argument(
         "--digits", type=int, default=digits, metavar="N", help=f"default: {digits}"

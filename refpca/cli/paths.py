@@ -7,7 +7,7 @@ from typing import Any
 
 from refpca.errors import InputError
 
-_READ = ("answer", "file", "expect", "project", "pair_weights", "cell_weights", "volumes_file")
+_READ = ("answer", "b", "file", "expect", "project", "pair_weights", "cell_weights", "volumes_file")
 _WRITTEN = ("output", "plot", "report", "certificate", "failure")
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
@@ -23,6 +23,8 @@ def _identity(place: str | int) -> Hashable:
 
 def check_paths(options: Mapping[str, Any]) -> None:
     """No output may replace an input or another output, or lack its folder."""
+    if options.get("certificate") == "-" and options.get("output") in (None, "-"):
+        raise InputError("--certificate - takes standard output; send the result to -o FILE")
     data = options.get("data") or []
     named = [*([data] if isinstance(data, str) else data), *(options.get(key) for key in _READ)]
     taken = {_identity(_STANDARD_INPUT if path == "-" else path) for path in named if path}

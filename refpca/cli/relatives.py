@@ -1,4 +1,4 @@
-"""What the commands for the relatives of PCA share."""
+"""What the commands for decompositions and the relatives of PCA share."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
@@ -8,10 +8,18 @@ from typing import Any
 from refpca.analysis.base import Result
 from refpca.analysis.options import Precision
 from refpca.cli.inputs import add_reading_options, count, open_files
-from refpca.cli.outputs import ALL_FORMATS, add_output_options, add_precision_options, emit, notify
+from refpca.cli.outputs import (
+    ALL_FORMATS,
+    add_output_options,
+    add_precision_options,
+    emit,
+    notify,
+    write_lines,
+)
 from refpca.data.files.tables import FileTable
 from refpca.errors import CellError, InputError
 from refpca.output.document import Block, Grid, Heading
+from refpca.output.serialise import json_lines
 
 
 def add_common_arguments(parser: ArgumentParser, data: str, keep: bool = True) -> None:
@@ -60,3 +68,14 @@ def show(arguments: Namespace, result: Result, grid: Grid | None = None, **more:
         }
 
     emit(arguments, blocks, fields, lambda: [grid or result.as_grid(), *more.values()][-1])
+
+
+def show_decomposition(
+    arguments: Namespace, result: Any, data: FileTable, values: str, vectors: str
+) -> None:
+    """CSV has a row for each value and its vector."""
+    if arguments.certificate:
+        write_lines(json_lines(result.certificate()), arguments.certificate)
+    pairs = zip(result.as_grid(values).rows, result.as_grid(vectors).rows, strict=True)
+    rows = [[*value, *vector[1:]] for value, vector in pairs]
+    show(arguments, result, Grid(["", values.removesuffix("s"), *data.variables], rows))

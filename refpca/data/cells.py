@@ -16,7 +16,7 @@ from refpca.errors import CellError, InputError
 
 MAX_EXPONENT = 100_000
 MAX_CELL_LENGTH = 100_000
-_MAX_BINARY_EXPONENT = MAX_EXPONENT * 10 // 3
+MAX_BINARY_EXPONENT = MAX_EXPONENT * 10 // 3
 
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "?", ".", "-"})
 MISSING_VALUE = "the value is missing; fill it in or leave the row out"
@@ -71,12 +71,12 @@ def _parse(original: str) -> tuple[int, int]:
         return top, bottom
     if match := _HEXADECIMAL.fullmatch(text):
         fraction = match[3] or ""
-        exponent = _exponent(match[4], _MAX_BINARY_EXPONENT) - 4 * len(fraction)
-        return _dyadic(int(match[1] + match[2] + fraction, 16), exponent)
+        exponent = _exponent(match[4], MAX_BINARY_EXPONENT) - 4 * len(fraction)
+        return dyadic(int(match[1] + match[2] + fraction, 16), exponent)
     raise _not_a_number(original)
 
 
-def _dyadic(mantissa: int, exponent: int) -> tuple[int, int]:
+def dyadic(mantissa: int, exponent: int) -> tuple[int, int]:
     return (mantissa << exponent, 1) if exponent >= 0 else (mantissa, 1 << -exponent)
 
 
@@ -122,8 +122,8 @@ def ratio(value: Any) -> tuple[int, int]:
             )
         negative, mantissa, exponent, size = value._mpf_
         if mantissa or not exponent:
-            _exponent(str(exponent + size), _MAX_BINARY_EXPONENT)
-            return _dyadic(-int(mantissa) if negative else int(mantissa), int(exponent))
+            _exponent(str(exponent + size), MAX_BINARY_EXPONENT)
+            return dyadic(-int(mantissa) if negative else int(mantissa), int(exponent))
     elif kind in ("bool", "bool_"):
         return int(value), 1
     try:
@@ -152,7 +152,7 @@ def _stored(top: int, bottom: int, dtype: str) -> tuple[int, int]:
     if mantissa.bit_length() + spacing > overflow:
         raise InputError(f"the value overflows {dtype}; leave out --dtype to read it exactly")
     zeros = (mantissa & -mantissa).bit_length() - 1
-    return _dyadic(mantissa >> zeros, spacing + zeros) if mantissa else (0, 1)
+    return dyadic(mantissa >> zeros, spacing + zeros) if mantissa else (0, 1)
 
 
 def as_stored(value: Fraction, dtype: str) -> Fraction:

@@ -109,6 +109,10 @@ class TableSource(ABC):
     def cells(self) -> list[list[Fraction | None]]:
         """The rows, with None for a gap."""
 
+    @abstractmethod
+    def texts(self) -> list[Sequence[str]]:
+        """The rows, with each number in the digits that were written."""
+
     @property
     @abstractmethod
     def row_labels(self) -> Sequence[str] | None: ...

@@ -1,5 +1,6 @@
 """Eigenvalues and canonical eigenvectors, found directly or through a Gram matrix."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -40,7 +41,8 @@ class Eigensystem:
         self._solver = Solver(matrix, bits, max_bits, guesser, leading)
         self._known_rank = matrix.known_rank
         # The eigenvalues after these are zero.
-        self._solved = matrix.size if matrix.known_rank is None else matrix.known_rank
+        ranks = matrix.size, matrix.known_rank, matrix.most_rank
+        self._solved = min(rank for rank in ranks if rank is not None)
 
     def polynomials(self) -> list[Polynomial]:
         """Those behind the equalities that have been proved so far."""
@@ -65,9 +67,17 @@ class Eigensystem:
             return self._known_rank
         return sum(self.compare(i, Fraction(0)) != 0 for i in range(self._solved))
 
+    def bounds(self, index: int) -> Interval:
+        """What is known of the eigenvalue so far."""
+        return self._solver.bounds(index) if index < self._solved else Interval.point(0)
+
+    def _is_null(self, index: int) -> bool:
+        """Whether its eigenspace is found as the complement of all the others."""
+        return index >= (self.rank if self.gram else self._solved)
+
     def equal_range(self, index: int) -> range:
         """The indices of all the eigenvalues that equal this one exactly."""
-        if (self.gram or self._known_rank is not None) and index >= self.rank:
+        if self._is_null(index):
             return range(self.rank, self.size)
         return self._solver.equal_range(index)
 
@@ -94,30 +104,37 @@ class Eigensystem:
         """Square roots of the first `count` eigenvalues."""
         return [self.value(index, bits).sqrt(bits) for index in range(count)]
 
-    def _eigenspaces(self, count: int, bits: int) -> Enclosure:
+    def _eigenspaces(self, wanted: Sequence[int], bits: int) -> Enclosure:
+        count = max(wanted) + 1
         if not self.gram:
-            return self._solver.eigenspaces(count, bits)
+            needs_all = self._is_null(self.equal_range(count - 1).stop - 1)
+            return self._solver.eigenspaces(range(self.rank) if needs_all else wanted, bits)
         # If u is a unit eigenvector of Z Z', then u Z / sqrt(eigenvalue) is one of Z'Z.
         count = self.equal_range(min(count, self.rank) - 1).stop
         fine = bits + spread([root.high for root in self.roots(count, 8)]) + 8
-        left = self._solver.eigenspaces(count, fine)
+        left = self._solver.eigenspaces(range(count), fine)
         left = left.scale_rows([root.reciprocal() for root in self.roots(count, fine)], fine)
         return self.gram.times_factor(left, fine + self.size.bit_length())
 
     def vectors(self, count: int, bits: int) -> Enclosure:
         """The first `count` canonical eigenvectors, as rows. May raise Unsettled."""
-        spans = sorted({self.equal_range(i) for i in range(count)}, key=lambda span: span.start)
+        return self.vectors_at(range(count), bits)
+
+    def vectors_at(self, wanted: Sequence[int], bits: int) -> Enclosure:
+        """At ascending indices, which take in each of their ties from its start."""
+        count = max(wanted) + 1
+        spans = sorted(set(map(self.equal_range, wanted)), key=lambda span: span.start)
         if any(len(span) > 1 for span in spans):
             bits += tuning.tie_bits(min(count, self.size))
         places = bits + tuning.VECTOR_GUARD_BITS
         unit = power_of_two(-places)
-        if self.gram and not self.rank:
+        if self._is_null(spans[-1].stop - 1) and not self.rank:
             basis = Enclosure([[0] * self.size], 0, unit)
         else:
-            basis = self._eigenspaces(count, bits).in_units(unit)
+            basis = self._eigenspaces(wanted, bits).in_units(unit)
         rows, radius = [], basis.radius
         for span in spans:
-            is_complement = self.gram is not None and span.start == self.rank
+            is_complement = self._is_null(span.stop - 1)
             if len(span) == 1 and not is_complement:
                 rows.append(oriented(basis.rows[span.start], basis.radius))
                 continue

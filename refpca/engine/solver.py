@@ -133,7 +133,8 @@ class Solver:
 
     def _is_single(self, cluster: Cluster) -> bool:
         indices = cluster.indices
-        return len(indices) == 1 or indices in self._equal or eq(*cluster.interval.ends)
+        is_least = len(indices) == self.matrix.copies
+        return is_least or indices in self._equal or eq(*cluster.interval.ends)
 
     def _prove_roots(self, clusters: Sequence[Cluster], polynomial: Polynomial | None) -> bool:
         """Try to prove that each cluster is one root of the polynomial."""
@@ -228,9 +229,13 @@ class Solver:
                 f"whether eigenvalues {indices.start + 1} to {indices.stop} sum to {brief(value)}"
             )
 
-    def eigenspaces(self, count: int, bits: int) -> Enclosure:
-        """Orthonormal eigenvectors of the first `count` eigenvalues and of any equal to them."""
-        spans = {self.equal_range(index) for index in range(count)}
+    def bounds(self, index: int) -> Interval:
+        """What is known of the eigenvalue so far."""
+        return self._interval(self._cluster(index))
+
+    def eigenspaces(self, wanted: Sequence[int], bits: int) -> Enclosure:
+        """Rows from the first on. Those wanted, and their equals, are orthonormal eigenvectors."""
+        spans, count = set(map(self.equal_range, wanted)), max(wanted) + 1
         while True:
             spectrum = self._state[0]
             clusters = [spectrum.clusters[span.start] for span in spans]

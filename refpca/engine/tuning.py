@@ -77,6 +77,13 @@ ROUNDING_MARGIN_BITS = 20
 """Beyond the digits asked for. It makes a second attempt rare."""
 RETRY_MARGIN_BITS, LEAST_RETRY_BITS = 32, 64
 
+# Where to give up, for entries that have no exact form.
+
+OPEN_BITS = 2048
+"""Beyond twice the bits of the answer, unless `max_bits` is given. The rest is withheld."""
+MOST_CANCELLED_BITS = 10_000
+"""How many leading bits may cancel while the entries are computed."""
+
 
 def tie_bits(size: int) -> int:
     """Spent on choosing axes within a tie (workloads: tie)."""

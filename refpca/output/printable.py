@@ -32,7 +32,7 @@ class Printable(ABC):
         return "\n".join(html_lines(self.blocks()))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and self.to_json() == other.to_json()
+        return isinstance(other, Printable) and self.to_json() == other.to_json()
 
     def __hash__(self) -> int:
         return hash(self.to_json())

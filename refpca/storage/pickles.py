@@ -146,7 +146,7 @@ def _series(lagged: Any) -> Any:
 # For each released source of numbers: its kind, and that kind's arguments.
 _MIGRATIONS: dict[str, tuple[str, Callable[[Any], tuple[Any, ...]]]] = {
     "Quantities": ("pca", lambda s: (s.covariance, s.precision, _rule(s))),
-    "AllEigenpairs": ("eigh", lambda s: (_matrix(s), s.precision)),
+    "AllEigenpairs": ("eigh", lambda s: (_matrix(s), s.precision, None, False)),
     "Triples": ("svd", lambda s: (_matrix(s), s.precision, s.u.height, None)),
     "Inertias": ("correspondence", lambda s: (_counts(s.gram), s.names, s.precision, s.count)),
     "Scaling": ("classical_mds", lambda s: (_matrix(s), s.precision, s.count, s.names)),

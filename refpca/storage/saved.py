@@ -12,13 +12,15 @@ from typing import Any, NamedTuple
 
 from refpca.analysis.base import Result
 from refpca.analysis.covariance import Covariance
+from refpca.analysis.general.snapshot import SavedArray
 from refpca.analysis.options import Precision
 from refpca.analysis.relatives.kernels import Kernel
 from refpca.analysis.retention import Rule
+from refpca.analysis.stored import StoredRounding
 from refpca.data.moments import Rows, Sums
 from refpca.data.table import Table
 from refpca.engine.bounds.matrices import Gram, Pencil
-from refpca.engine.bounds.rounded import Flipped, RoundedRow
+from refpca.engine.bounds.rounded import Flipped, RoundedNumber, RoundedRow, Withheld
 from refpca.errors import InputError
 from refpca.storage.spelling import (
     COUNT,
@@ -81,6 +83,25 @@ _ROW = record(
     RoundedRow, mantissas=INTEGERS, exponent=COUNT, centres=INTEGERS, radius=INTEGER, unit=RATIONAL
 )
 _RECORDED = record(Flipped, columns=sequence(_ROW), height=COUNT)
+_NUMBER = record(
+    lambda withheld, **parts: (Withheld if withheld else RoundedNumber)(**parts),
+    mantissa=INTEGER,
+    exponent=COUNT,
+    lower=INTEGER,
+    upper=INTEGER,
+    unit=RATIONAL,
+    withheld=FLAG,
+)
+_ARRAY = record(
+    SavedArray,
+    name=TEXT,
+    dimensions=COUNT,
+    rows=optional(sequence(sequence(_NUMBER))),
+    is_complex=FLAG,
+    is_flipped=FLAG,
+    labels=sequence(NAMES, tuple),
+)
+_STORED = optional(record(StoredRounding, reach=RATIONAL, is_table=FLAG))
 _ITERATION = {
     "digits": COUNT,
     "objective": DECIMAL,
@@ -111,8 +132,13 @@ KINDS = {
     ),
     "eigh": Kind(
         "analysis.eigh.EighResult",
-        {"matrix": _SYMMETRIC, "precision": _PRECISION},
-        lambda r: (r._pairs.system.matrix, r._pairs.precision),
+        {
+            "matrix": _SYMMETRIC,
+            "precision": _PRECISION,
+            "keep": optional(COUNT),
+            "negated": optional(FLAG),
+        },
+        lambda r: (r._pairs.system.matrix, r._pairs.precision, r._pairs.count, r._smallest),
     ),
     "svd": Kind(
         "analysis.svd.SVDResult",
@@ -161,6 +187,11 @@ KINDS = {
         "analysis.relatives.series.SSAResult",
         {"series": _TABLE, "window": COUNT, "precision": _PRECISION, "keep": COUNT},
         lambda r: (r._series, r._lagged.width, r._pairs.precision, r._pairs.count),
+    ),
+    "numbers": Kind(
+        "analysis.general.snapshot.Snapshot",
+        {"arrays": sequence(_ARRAY), "fields": TEXT, "facts": TEXT, "text": TEXT},
+        lambda r: (r._saved.values(), *r._texts),
     ),
     "pca_with_gaps": Kind(
         "analysis.uncertified.GapFit",
@@ -221,11 +252,12 @@ def written(
 def restored(saved: dict[str, Any]) -> Any:
     kind = KINDS[saved["saved"]]
     module, _, name = kind.home.rpartition(".")
-    arguments = [codec.read(saved["problem"][key]) for key, codec in kind.arguments.items()]
+    arguments = [codec.read(saved["problem"].get(key)) for key, codec in kind.arguments.items()]
     value = getattr(import_module(f"refpca.{module}"), name)(*arguments)
     if not isinstance(value, Result):
         return value
     value._notices, value._method_notices = map(TEXTS.read, saved["notices"])
+    value._stored = _STORED.read(saved.get("rounding"))
     if kind.needs_table and saved["problem"]["table"] is None:
         value._known[kind.needs_table] = _RECORDED.read(saved["recorded"])
     return value._in_form(saved["form"])
@@ -240,6 +272,7 @@ def to_json(value: Any) -> str:
         recorded = value._known[kind.needs_table or ""] if lacks_table else None
         notices = value._notices, value._method_notices
         saved = written(name, arguments, notices, value._form, recorded)
+        saved["rounding"] = _STORED.write(value._stored)
     else:
         saved = written(name, arguments)
     return json.dumps(saved | {"sha256": _digest(saved)})

@@ -15,8 +15,10 @@ from refpca.analysis.base import (
 from refpca.analysis.covariance import Symmetrize, rational_matrix, symmetric_entries
 from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
-from refpca.analysis.relatives.kernels import KERNELS, CentredGaussian, Kernel, centred
+from refpca.analysis.relatives.kernels import KERNELS, Kernel, centred, centred_gaussian
+from refpca.analysis.stored import StoredRounding
 from refpca.data.cells import exact
+from refpca.data.floats import stored_bits
 from refpca.data.moments import check_side
 from refpca.data.table import (
     Data,
@@ -132,7 +134,10 @@ def classical_mds(
     halves = Enclosure([[-(x**power) for x in row] for row in rows], 0, unit**power / 2)
     inner = centred(halves, halves)
     products = rational_matrix(inner.rows, inner.unit)
-    return ScalingResult(products, precision, keep, column_names(distances))._settled()
+    # No squared distance exceeds four times the largest product.
+    stored = StoredRounding.of_matrix(products, stored_bits(distances), 5)
+    result = ScalingResult(products, precision, keep, column_names(distances))._settled()
+    return result._with_rounding(stored, "the rank and is_euclidean")
 
 
 class KernelResult(Embedding):
@@ -147,7 +152,7 @@ class KernelResult(Embedding):
         check_side(table.height)
         self._kernel, self._table = kernel, table
         self._within = lru_cache(maxsize=1)(partial(kernel.between, table, table))
-        products: SymmetricMatrix = CentredGaussian(kernel, table)
+        products: SymmetricMatrix = centred_gaussian(kernel, table)
         if kernel.name != "gaussian":
             inner = centred(self._within(0), self._within(0))
             products = rational_matrix(inner.rows, inner.unit)

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from math import gcd, lcm
+from math import lcm
 
 from refpca.data.table import Table
+from refpca.engine.bounds.derived import Enclosed
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import magnitude, power_of_two
-from refpca.engine.bounds.matrices import SymmetricMatrix
 from refpca.engine.bounds.rounded import decimal_context
 from refpca.engine.integers.backends import product
 from refpca.engine.integers.product import dot, transpose
@@ -24,12 +24,9 @@ def centred(between: Enclosure, within: Enclosure) -> Enclosure:
         n * within.radius,
         within.unit / n,
     )
-    # On one grid that is finer than both, so that exact kernels stay exact.
-    a, b = between.unit, column_means.unit
-    unit = Fraction(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator))
-    shifted = between.in_units(unit) - column_means.in_units(unit)
+    shifted = between.minus_exactly(column_means)
     rows = [[n * x - total for x in row] for row in shifted.rows for total in [sum(row)]]
-    return Enclosure(rows, 2 * n * shifted.radius, unit / n)
+    return Enclosure(rows, 2 * n * shifted.radius, shifted.unit / n)
 
 
 @dataclass(frozen=True)
@@ -88,18 +85,16 @@ def _exp_minus(x: Fraction, bits: int) -> int:
     )
 
 
-class CentredGaussian(SymmetricMatrix):
+def centred_gaussian(kernel: Kernel, table: Table) -> Enclosed:
     """The Gaussian kernel is positive definite on distinct points, which gives the rank."""
+    size, rank = table.height, len(set(zip(*table.columns, strict=True))) - 1
 
-    def __init__(self, kernel: Kernel, table: Table) -> None:
-        self.kernel, self.table, self.size = kernel, table, table.height
-        self.known_rank = len(set(zip(*table.columns, strict=True))) - 1
-
-    def _enclose(self, bits: int) -> Enclosure:
-        if not self.known_rank:
-            return Enclosure([[0] * self.size] * self.size)
-        within = self.kernel.between(self.table, self.table, bits + 2 * self.size.bit_length() + 8)
+    def entries(bits: int) -> Enclosure:
+        if not rank:
+            return Enclosure([[0] * size] * size)
+        within = kernel.between(table, table, bits)
         return centred(within, within)
 
-    def similar(self) -> None:
-        return None
+    matrix = Enclosed(size, entries)
+    matrix.known_rank = rank
+    return matrix

@@ -33,6 +33,8 @@ class Part:
     gaps: list[tuple[int, int]]
     numbers: Sequence[int]
     """Each row's place among the rows of data, dropped ones included, from 1."""
+    texts: Sequence[Sequence[str]] = ()
+    """The columns that were converted, with any rows that were then dropped."""
 
     @property
     def names(self) -> Sequence[str]:
@@ -131,7 +133,7 @@ class Converter:
             for j in (layout.labels, layout.groups)
         )
         numbers = [before + 1 + i for i in found.kept]
-        part = Part(found.table, found.weights, labels, groups, found.gaps, numbers)
+        part = Part(found.table, found.weights, labels, groups, found.gaps, numbers, plain)
         return part, len(lines) - len(found.kept)
 
     def _with_remedy(self, problem: str, cell: str, line: int) -> str:

@@ -9,7 +9,7 @@ from itertools import product
 from operator import add
 from typing import Any
 
-from refpca.data.cells import FLOAT_TYPES
+from refpca.data.cells import FLOAT_TYPES, is_missing
 from refpca.data.files.conversion import Part
 from refpca.data.files.delimited import DELIMITERS
 from refpca.data.files.options import ReadOptions
@@ -101,6 +101,17 @@ class FileTable(TableSource):
             rows[i][j] = None
         return rows
 
+    def texts(self) -> list[Sequence[str]]:
+        rows = (row for part in self.parts() for row in zip(*part.texts, strict=True))
+        complete = [row[: len(self.variables)] for row in rows if not any(map(is_missing, row))]
+        if len(complete) != self.whole.table.height or (
+            self.options.diagonal is not None and self.matrix != self.whole.table
+        ):
+            raise InputError(
+                "the cells are not analysed as written; give the uncertainty as numbers"
+            )
+        return list(complete)
+
     def _refuse_gaps(self) -> None:
         if self.options.missing == "iterate":
             raise InputError('missing="iterate" is for pca_with_gaps; give missing="drop"')
@@ -155,13 +166,16 @@ class FileTable(TableSource):
         own = self.files[0].options
         options = ReadOptions(own.encoding, decimal=own.decimal, keep_totals=True, is_weights=True)
         other = FileTable([path], options, notify=self._notify)
+        self.check_same_order(other)
+        return other.whole.table
+
+    def check_same_order(self, other: "FileTable") -> None:
         for theirs, ours in product(other._titles(), self._titles()):
             if theirs != ours and sorted(theirs) == sorted(ours):
                 raise InputError(
-                    f"{path} lists {listing(theirs, 4)}, but the data have the order "
-                    f"{listing(ours, 4)}; put them in one order"
+                    f"{other.files[0].name} lists {listing(theirs, 4)}, but the data have the "
+                    f"order {listing(ours, 4)}; put them in one order"
                 )
-        return other.whole.table
 
     def _titles(self) -> Iterator[list[str]]:
         """The names of the columns, and the labels of the rows, where the file gives them."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import ceil
+from math import ceil, gcd, lcm
 from operator import add, mul
 
 from refpca.engine.bounds.interval import Interval, magnitude, power_of_two
@@ -36,6 +36,9 @@ class Enclosure:
         """The chosen rows."""
         return Enclosure([self.rows[i] for i in indices], self.radius, self.unit)
 
+    def entry(self, i: int, j: int) -> Interval:
+        return Interval(self.rows[i][j] - self.radius, self.rows[i][j] + self.radius, self.unit)
+
     def __neg__(self) -> "Enclosure":
         return Enclosure([[-x for x in row] for row in self.rows], self.radius, self.unit)
 
@@ -47,6 +50,12 @@ class Enclosure:
 
     def __sub__(self, other: "Enclosure") -> "Enclosure":
         return self + -other
+
+    def minus_exactly(self, other: "Enclosure") -> "Enclosure":
+        """On a grid that is finer than both, so that nothing is rounded."""
+        a, b = self.unit, other.unit
+        unit = Fraction(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator))
+        return self.in_units(unit) - other.in_units(unit)
 
     def __matmul__(self, other: "Enclosure") -> "Enclosure":
         # (A + E)(B + F) - AB = AF + EB + EF, bounded entry by entry.

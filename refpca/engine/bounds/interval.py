@@ -89,6 +89,13 @@ class Interval:
         lower, upper = self.lower * a + other.lower * b, self.upper * a + other.upper * b
         return Interval(lower, upper, self.unit / a)
 
+    def __sub__(self, other: "Interval") -> "Interval":
+        return self + other.times(-1)
+
+    def __mul__(self, other: "Interval") -> "Interval":
+        ends = [a * b for a in self.ends for b in other.ends]
+        return Interval(min(ends), max(ends), self.unit * other.unit)
+
     def times(self, factor: Fraction | int) -> "Interval":
         if factor > 0:
             return self if factor == 1 else Interval(self.lower, self.upper, self.unit * factor)

@@ -26,6 +26,12 @@ class SymmetricMatrix(ABC):
     known_rank: int | None = None
     """If a theorem gives it, for a positive semi-definite matrix with no exact form."""
 
+    most_rank: int | None = None
+    """Likewise, a bound on it."""
+
+    copies = 1
+    """2 for the real form of a complex matrix, in which each eigenvalue comes in pairs."""
+
     _finest: tuple[int, Enclosure] | None = None
 
     def enclose(self, bits: int) -> Enclosure:

@@ -37,6 +37,10 @@ class RoundedNumber(NamedTuple):
     upper: int
     unit: Fraction
 
+    @property
+    def withheld(self) -> bool:
+        return isinstance(self, Withheld)
+
     def bounds(self) -> Bounds:
         return self.lower * self.unit, self.upper * self.unit
 
@@ -46,6 +50,23 @@ class RoundedNumber(NamedTuple):
         return _EXACT.scaleb(
             Decimal(mantissa if type(mantissa) is int else str(mantissa)), self.exponent
         )
+
+
+class Withheld(RoundedNumber):
+    """It has an enclosure, but no digit is proved."""
+
+    def decimal(self) -> Decimal:
+        return Decimal("NaN")
+
+
+@dataclass(frozen=True)
+class ComplexRow:
+    """Real and imaginary parts, in turn."""
+
+    parts: Iterable[RoundedNumber]
+
+    def __iter__(self) -> Iterator[RoundedNumber]:
+        return iter(self.parts)
 
 
 @dataclass(frozen=True)
@@ -88,6 +109,12 @@ def brief(value: Fraction) -> str:
     return format(context.divide(Decimal(value.numerator), Decimal(value.denominator)), "g")
 
 
+def rounded_towards(value: Fraction, digits: int, way: str) -> Decimal:
+    context = decimal_context(digits)
+    context.rounding = way
+    return context.divide(Decimal(value.numerator), Decimal(value.denominator))
+
+
 def as_mpf(numbers: Iterable[RoundedNumber], digits: int) -> tuple[Mpf, ...]:
     """`mpf` values that hold the rounded digits, and 64 bits more, whatever mp.dps is."""
     from mpmath import mp
@@ -95,7 +122,10 @@ def as_mpf(numbers: Iterable[RoundedNumber], digits: int) -> tuple[Mpf, ...]:
     bits = digits * 3322 // 1000 + 68
     if isinstance(numbers, RoundedRow):
         return tuple(map(mp.make_mpf, _binary(numbers.mantissas, numbers.exponent, bits)))
-    return tuple(mp.make_mpf(*_binary([x.mantissa], x.exponent, bits)) for x in numbers)
+    return tuple(
+        mp.nan if isinstance(x, Withheld) else mp.make_mpf(*_binary([x.mantissa], x.exponent, bits))
+        for x in numbers
+    )
 
 
 @lru_cache(maxsize=64)

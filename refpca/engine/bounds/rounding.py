@@ -6,6 +6,8 @@ returned until an exact comparison or a narrower enclosure has settled the matte
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
 from operator import floordiv, ge, lt
 from typing import TypeVar
@@ -13,7 +15,13 @@ from typing import TypeVar
 from refpca.engine import tuning
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import Interval
-from refpca.engine.bounds.rounded import RoundedNumber, RoundedRow, power_of_ten
+from refpca.engine.bounds.rounded import (
+    RoundedNumber,
+    RoundedRow,
+    Withheld,
+    power_of_ten,
+    rounded_towards,
+)
 from refpca.engine.integers.bigint import hastened
 from refpca.errors import Undecided
 
@@ -136,6 +144,41 @@ def round_places(interval: Interval, places: int) -> RoundedNumber:
         width = (interval.upper - interval.lower) * top
         raise Unsettled(max(0, width.bit_length() - bottom.bit_length() + 16))
     return _proved((low, -places), interval)
+
+
+def withheld(interval: Interval) -> RoundedNumber:
+    return Withheld(0, 0, interval.lower, interval.upper, interval.unit)
+
+
+def ends_of(number: RoundedNumber, digits: int) -> tuple[str, str]:
+    """Its enclosure, rounded outwards to about two digits of the width."""
+    low, high = number.bounds()
+    if low != high:
+        digits = min(digits, decade(max(-low, high)) - decade(high - low) + 2)
+    below = rounded_towards(low, max(2, digits), ROUND_FLOOR)
+    return format(below, "g"), format(rounded_towards(high, max(2, digits), ROUND_CEILING), "g")
+
+
+def surviving_digits(interval: Interval, digits: int) -> RoundedNumber:
+    """The most significant digits, up to `digits`, to which all of the interval rounds alike."""
+    if interval.lower == interval.upper:
+        return round_exact(interval.low, digits)
+    if interval.lower * interval.upper > 0:
+        size = max(abs(interval.low), abs(interval.high))
+        for count in range(min(digits, decade(size) - decade(interval.width) + 1), 0, -1):
+            low, high = (_significant(end, interval.unit, count, False) for end in interval.ends)
+            if low == high:
+                return _proved(low, interval)
+    return withheld(interval)
+
+
+def surviving_places(interval: Interval, places: int) -> RoundedNumber:
+    """Likewise, in decimal places."""
+    most = min(places, -decade(interval.width)) if interval.width else places
+    for count in range(most, 0, -1):
+        with suppress(Unsettled):
+            return round_places(interval, count)
+    return withheld(interval)
 
 
 def round_rows(matrix: Enclosure, places: Sequence[int]) -> tuple[RoundedRow, ...]:

@@ -1,0 +1,1 @@
+"""Irrational, complex, uncertain and generalised problems, of which some digits may be withheld."""

@@ -1,0 +1,107 @@
+"""Floats as the decimals that name them, and the signs that floats were rounded."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice, repeat
+from math import isfinite
+from typing import Any, NamedTuple
+
+from refpca.data.cells import FLOAT_TYPES, as_stored
+from refpca.data.table import Data, cell_chunks, column_names, float_type, is_listing, unwrapped
+from refpca.errors import InputError
+
+_CELLS_SAMPLED = 500
+_SPARE_BITS = 4
+"""A rounded number ends in this many zero bits only one time in 32."""
+_LEAST_MPF_BITS = 40
+_FLOAT32_DIGITS = 9
+
+
+class ExactComplex(NamedTuple):
+    real: str
+    imag: str
+
+
+def _column_types(data: Data) -> Iterator[str]:
+    data = unwrapped(data)
+    if hasattr(data, "schema") and hasattr(data.schema, "types"):  # Arrow's
+        return ({"float": "float32"}.get(str(own), str(own)) for own in data.schema.types)
+    if hasattr(data, "columns") and hasattr(data, "dtypes"):
+        return map(float_type, data.dtypes)
+    return repeat(float_type(getattr(data, "dtype", None)))
+
+
+def shortest(cell: Any, dtype: str = "") -> Any:
+    """A float as the shortest decimal that names it in its own type. Any other cell stays."""
+    if isinstance(cell, complex):
+        dtype = dtype.replace("complex64", "float32")
+        return ExactComplex(shortest(cell.real, dtype), shortest(cell.imag, dtype))
+    if not isinstance(cell, float):
+        return str(cell) if type(cell).__name__ in ("float32", "float16") else cell
+    if dtype == "float32" and isfinite(cell):
+        texts = (f"{cell:.{digits}g}" for digits in range(1, _FLOAT32_DIGITS + 1))
+        return next(own for own in texts if as_stored(Fraction(own), dtype) == cell)
+    return repr(float(cell))
+
+
+def decimals_of(values: Any) -> Any:
+    """The same for weights or scales, if there are any."""
+    dtype = float_type(getattr(values, "dtype", None))
+    return [shortest(own, dtype) for own in unwrapped(values)] if is_listing(values) else values
+
+
+class DecimalRows:
+    """Rows that are converted as they are read, under the table's own labels."""
+
+    def __init__(self, data: Data) -> None:
+        self._data = data
+        if (names := column_names(data)) is not None:
+            self.columns = getattr(data, "columns", names) if hasattr(data, "index") else names
+            self.index = getattr(data, "index", None)
+
+    def __iter__(self) -> Iterator[Sequence[Any]]:
+        for chunk in cell_chunks(self._data):
+            types = list(islice(_column_types(self._data), len(chunk[0])))
+            yield from (list(map(shortest, row, types)) for row in chunk)
+
+
+def reading_floats(data: Data, floats: str) -> Data:
+    if floats not in ("exact", "decimal"):
+        raise InputError('floats must be "exact" or "decimal"')
+    is_rows = is_listing(data) or hasattr(data, "tolist") or hasattr(data, "column_names")
+    return DecimalRows(data) if floats == "decimal" and is_rows else data
+
+
+def _first_cells(data: Data) -> Iterator[tuple[Any, str]]:
+    """Each with its column's type. None, if looking would use up an iterator or compute a graph."""
+    data, rows = unwrapped(data), []
+    if isinstance(data, list | tuple):
+        rows = [row for row in data[:_CELLS_SAMPLED] if not isinstance(row, Iterator)]
+    elif not hasattr(data, "__dask_graph__"):
+        if hasattr(data, "__array__") and hasattr(data, "ndim"):  # these can be sliced cheaply
+            positions: Any = getattr(data, "iloc", data)
+            data = positions[: _CELLS_SAMPLED // data.shape[1] + 1]
+        if hasattr(data, "shape") or hasattr(data, "tolist"):
+            rows = next(cell_chunks(data))
+    cells = (pair for row in rows for pair in zip(row, _column_types(data), strict=False))
+    for cell, dtype in islice(cells, _CELLS_SAMPLED):
+        is_complex = (
+            isinstance(cell, complex) or type(cell).__name__ == "mpc" or dtype == "complex64"
+        )
+        parts = (cell.real, cell.imag) if is_complex else (cell,)
+        yield from ((part, dtype.replace("complex64", "float32")) for part in parts)
+
+
+def stored_bits(data: Data) -> int | None:
+    """The precision of a valid table's floats or `mpf`, if its first cells show them rounded."""
+    found, longest = set(), 0
+    for cell, dtype in _first_cells(data):
+        kind = type(cell).__name__
+        if isinstance(cell, float) or kind == "float32":
+            bits = FLOAT_TYPES["float32" if "float32" in (dtype, kind) else "float64"][0]
+            top, bottom = float(cell).as_integer_ratio() if isfinite(cell) else (0, 1)
+            if bottom > 1 and top.bit_length() >= bits - _SPARE_BITS:
+                found.add(bits)
+        elif kind in ("mpf", "Float") and cell._mpf_[2] < 0:
+            longest = max(longest, cell._mpf_[3])
+    return min(found | ({longest} if longest >= _LEAST_MPF_BITS else set()), default=None)

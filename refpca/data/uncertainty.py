@@ -1,0 +1,82 @@
+"""How far each cell may be from what was written down."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from numbers import Integral
+from typing import Any
+
+from refpca.data.cells import exact
+from refpca.data.entries import Entries
+from refpca.data.table import (
+    Data,
+    Table,
+    TableSource,
+    cell_chunks,
+    check_aligned,
+    column_names,
+    is_listing,
+    whole_table,
+)
+from refpca.errors import CellError, InputError
+
+LAST_DIGIT = "last-digit"
+
+
+def _half_of_last_digit(cell: Any) -> Fraction:
+    if isinstance(cell, str | float | Decimal | Integral):
+        try:
+            exponent = Decimal(str(cell).strip().lower().replace("d", "e")).as_tuple().exponent
+            return Fraction(10) ** int(exponent) / 2
+        except (InvalidOperation, ValueError):
+            pass
+    raise InputError(f"{cell!r} has no last digit; give the uncertainty as numbers")
+
+
+def _radii(uncertainty: Any, cells: Sequence[Sequence[Any]], table: Table) -> Table:
+    if isinstance(uncertainty, str) and uncertainty == LAST_DIGIT:
+        return Table.from_cells(
+            zip(*([*map(_half_of_last_digit, row)] for row in cells), strict=True)
+        )
+    if getattr(uncertainty, "ndim", 1) == 1 and is_listing(uncertainty):
+        uncertainty = list(uncertainty)
+    if not is_listing(uncertainty):
+        uncertainty = [exact(uncertainty, "uncertainty")] * table.width
+    if isinstance(uncertainty, list) and not any(map(is_listing, uncertainty)):
+        row = [exact(own, f"uncertainty[{j}]") for j, own in enumerate(uncertainty)]
+        uncertainty = [row] * table.height
+    try:
+        radii = whole_table(uncertainty)
+    except CellError as error:
+        raise InputError(f"uncertainty, {error}") from None
+    if (radii.height, radii.width) != (table.height, table.width):
+        raise InputError(
+            f"give as uncertainty one number, one for each of the {table.width} columns, one for "
+            f'each cell, or "{LAST_DIGIT}"'
+        )
+    if min(map(min, radii.columns)) < 0:
+        raise InputError("an uncertainty is negative; give 0 or more")
+    return radii
+
+
+def middles_and_radii(data: Data, uncertainty: Any) -> tuple[Table, Table, Table | None]:
+    """Of `Entries` that are intervals, or of a rational table. And a file's weights, if any."""
+    if isinstance(data, Entries):
+        if uncertainty is not None or not data.is_uncertain:
+            raise InputError(
+                "uncertainty= takes real rational cells; give each cell as an interval"
+            )
+        middles, radii = map(whole_table, data.middles_and_radii())
+        return replace(middles, names=data.names), radii, None
+    # For one number per column, the transpose is itself.
+    check_aligned(getattr(uncertainty, "T", None), data, "columns", "uncertainty")
+    if getattr(uncertainty, "ndim", 1) == 2:
+        check_aligned(uncertainty, data, "index", "uncertainty")
+    if isinstance(data, TableSource):
+        table, weights = data.rows_and_weights()
+        cells = data.texts() if isinstance(uncertainty, str) and uncertainty == LAST_DIGIT else []
+    else:
+        cells = [row for chunk in cell_chunks(data) for row in chunk]
+        table, weights = whole_table(cells), None
+    return replace(table, names=column_names(data)), _radii(uncertainty, cells, table), weights
