@@ -13,6 +13,7 @@ from fractions import Fraction
 from functools import cache, partial
 from operator import mul
 from pathlib import Path
+from typing import Any
 
 from common import back_end, correlated_rows, print_header, print_row, seconds
 
