@@ -242,6 +242,7 @@ def test_a_function_may_give_any_kind_of_interval():
     ("call", "message"),
     [
         (lambda: refpca.eigh([[1, pi], [sp.E, 1]]), r"not symmetric at entry \(0, 1\)"),
+        (lambda: refpca.eigh([[pi * 10**99, 0, 0], [0, 1, 2], [0, 3, 4]]), r"entry \(1, 2\)"),
         (lambda: refpca.eigh([[1, 1j], [1j, 1]]), "not Hermitian"),
         (lambda: refpca.eigh([[1j]]), "not Hermitian"),
         (lambda: refpca.eigh([[pi, 1]]), "square"),
@@ -325,3 +326,14 @@ def test_each_kind_is_saved_and_pickled(make, tmp_path):
         for name in result.to_numpy():
             assert getattr(own.enclosures, name) == getattr(result.enclosures, name)
             assert getattr(own.text, name) == getattr(result.text, name)
+
+
+def test_a_square_on_a_rounding_boundary_keeps_its_left_vector():
+    assert refpca.svd([[5, 0], [0, sqrt(2)]], 1).text.u == (("1.0", "0.0"), ("0.0", "1.0"))
+
+
+@pytest.mark.parametrize("scale", [True, [10**400, 1]])
+def test_columns_of_very_different_sizes_are_scaled(scale):
+    fit = refpca.pca([[pi * 10**400, 1], [3 * 10**400, 2], [10**400, 4]], 5, scale=scale)
+    plain = refpca.pca([[pi, 1], [3, 2], [1, 4]], 5, scale=scale is True)
+    assert fit.explained_variance_ratio == plain.explained_variance_ratio

@@ -8,6 +8,7 @@ import flint
 import numpy as np
 import pandas as pd
 import pytest
+import sympy as sp
 from mpmath import iv, mp
 
 import refpca
@@ -196,3 +197,48 @@ def test_a_frame_read_as_decimals_gives_the_answer_of_its_file(examples, dtype):
     assert refpca.pca(frame, floats="decimal") == expected != refpca.pca(frame)
     assert refpca.pca(frame.to_numpy(), floats="decimal").eigenvalues == expected.eigenvalues
     assert refpca.eigh([[0.1, 0.2j], [-0.2j, 0.4]], floats="decimal").rank == 1
+
+
+def test_a_float_among_constants_shows_itself():
+    hilbert = sp.Matrix(14, 14, lambda i, j: 1.0 / (i + j + 1))
+    for found in (refpca.eigh(hilbert * sp.pi), refpca.eigh(hilbert, b=sp.eye(14) * sp.sqrt(2))):
+        assert found.stable_digits[0] > 10 and "signs" in found.notices[0]
+    fit = refpca.pca([[sp.sin(0.3 * sp.pi), 1], [2, sp.pi], [0, 0]], scale=True)
+    assert 10 < min(fit.stable_digits) < 17
+
+
+def test_decimals_are_read_from_any_float_and_in_later_rows():
+    tenth = refpca.eigh([["0.1"]])
+    with mp.workdps(60):
+        assert refpca.eigh(mp.matrix([["0.1"]]), floats="decimal") == tenth
+    assert refpca.eigh(sp.Matrix([[0.1]]), floats="decimal") == tenth
+    assert refpca.eigh([[0.1 * sp.pi]], floats="decimal") == refpca.eigh([[sp.pi / 10]])
+    X = [[0.1, 0.2], [0.2, 0.5], [0.3, 0.8]]
+    fit = pickle.loads(pickle.dumps(refpca.pca(X, floats="decimal")))
+    scores = refpca.recheck(fit.certificate(X, scores=True))["scores"]
+    assert scores == list(map(list, fit.text.transform(X)))
+
+
+def test_b_must_be_labelled_in_the_order_of_the_matrix():
+    A = pd.DataFrame([[2, 1], [1, 5]], list("xy"), list("xy"))
+    with pytest.raises(refpca.InputError, match="another order"):
+        refpca.eigh(A, b=A.iloc[::-1, ::-1])
+
+
+def test_the_command_gives_bounds_in_csv(cli, write):
+    path = write("a,b\n2,1\n1,5\n", "m.csv")
+    header, first, _ = cli(
+        "eigh", path, "--uncertainty", "0.01", "--format", "csv"
+    ).out.splitlines()
+    assert header == ",eigenvalue,from,to,degrees,a,b"
+    assert float(first.split(",")[2]) < (7 + 13**0.5) / 2 < float(first.split(",")[3])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_float_has_the_last_digit_of_its_decimal(dtype):
+    result = refpca.eigh(np.array([[5.1]], dtype), uncertainty="last-digit")
+    ((low, high),) = result.enclosures.eigenvalues
+    assert F("5.0499") < low <= F("5.05") and F("5.15") <= high < F("5.1501")
+    assert (
+        refpca.pca([[1, 2], [3, 5], [4, 4]], uncertainty=0.1, center=np.True_).text.mean[0] == "3"
+    )

@@ -8,7 +8,8 @@ from typing import Any, Generic, Self, TypeVar
 
 from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
 from refpca.analysis.stored import StoredRounding
-from refpca.data.table import Table
+from refpca.data.floats import reading_floats
+from refpca.data.table import Data, Table
 from refpca.engine.bounds.rounded import (
     Bounds,
     ComplexRow,
@@ -126,6 +127,8 @@ class Result(Printable, Savable):
 
     _stored: StoredRounding | None = None
     _promise = ""
+    _floats = "exact"
+    _shown_variables: Sequence[str] | None = None
 
     def __init__(self, pairs: Eigenpairs, title: str, notices: Iterable[str] = ()) -> None:
         self._pairs, self._title, self._notices = pairs, title, tuple(notices)
@@ -170,6 +173,14 @@ class Result(Printable, Savable):
         self._notices += tuple(stored.notices(self._pairs.system, stakes) if stored else ())
         return self
 
+    def _reading(self, floats: str) -> Self:
+        """Later rows are to be read as the fitted ones were."""
+        self._floats = floats
+        return self
+
+    def _read(self, rows: Data) -> Data:
+        return reading_floats(rows, self._floats)
+
     def _stable_column(self) -> dict[str, tuple[str, ...]]:
         counts = self.stable_digits
         return {} if counts is None else {"stable digits": tuple(map(str, counts))}
@@ -211,7 +222,7 @@ class Result(Printable, Savable):
 
     def _labels(self, array: str) -> Labels:
         """The names of an array's rows and columns; None numbers them."""
-        return None, None
+        return None, self._shown_variables if array in ("eigenvectors", "vt") else None
 
     def _facts(self) -> dict[str, Any]:
         """What is known exactly, beside the arrays."""
@@ -299,8 +310,9 @@ class Result(Printable, Savable):
         """The main table, or one array, with names. `dtype=Decimal` keeps every digit."""
         grid = self.as_grid(name)
         rows = list(grid.rows)
-        dtype = _machine_type(rows) if dtype is float else dtype
-        cells = [list(map(dtype, row[1:])) for row in rows]
+        cells = [
+            [(_machine_type(x) if dtype is float else dtype)(x) for x in row[1:]] for row in rows
+        ]
         return require("pandas", "pandas").DataFrame(
             cells, [row[0] for row in rows], grid.header[1:]
         )

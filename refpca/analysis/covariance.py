@@ -160,6 +160,12 @@ def divisor_of(moments: Moments, ddof: object) -> Fraction:
     return moments.total_weight - lost
 
 
+def checked_center(center: object) -> bool:
+    if is_listing(center) or center not in (True, False):
+        raise InputError("center must be True or False")
+    return bool(center)
+
+
 def covariance_of(
     moments: Moments, scale: Scale, center: bool, divisor: Fraction, spare_constants: bool = False
 ) -> Covariance:
@@ -169,8 +175,7 @@ def covariance_of(
         spared = [v or Fraction(1) for v in variances] if spare_constants else variances
         return squared_scales(scale, spared, names)
 
-    if is_listing(center) or center not in (True, False):
-        raise InputError("center must be True or False")
+    center = checked_center(center)
     names = variable_names(moments.variables, moments.width)
     mean = moments.mean if center or not moments.total_weight else [Fraction(0)] * moments.width
     matrix: SymmetricMatrix

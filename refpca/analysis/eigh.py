@@ -9,7 +9,7 @@ from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision,
 from refpca.analysis.stored import StoredRounding
 from refpca.data.entries import Entries, as_given
 from refpca.data.floats import stored_bits
-from refpca.data.table import Data
+from refpca.data.table import Data, check_aligned
 from refpca.data.uncertainty import middles_and_radii
 from refpca.engine.bounds.matrices import Pencil, SymmetricMatrix
 from refpca.engine.eigensystem import Eigensystem
@@ -103,6 +103,8 @@ def eigh(
     ('1.6180340', '-0.61803399')
     """
     precision, smallest = Precision.checked(digits, max_bits), bool(smallest)
+    check_aligned(b, matrix, "index", "b")
+    check_aligned(getattr(b, "T", None), matrix, "columns", "b")
     given = [as_given(own, floats) for own in ([matrix] if b is None else [matrix, b])]
     if uncertainty is not None or any(getattr(own, "is_uncertain", False) is True for own in given):
         from refpca.analysis.general.ranges import uncertain_eigh

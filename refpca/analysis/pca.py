@@ -8,6 +8,7 @@ from refpca.analysis.covariance import (
     Scale,
     Scatter,
     Symmetrize,
+    checked_center,
     covariance_of,
     divisor_of,
     moments_of,
@@ -79,7 +80,9 @@ def pca(
                 "irrational, complex and uncertain cells go with no pair_weights, missing, method "
                 "or Moments; give complete rows alone"
             )
-        return _general(rows, uncertainty, weights, (scale, center, ddof), precision, rule)
+        return _general(
+            rows, uncertainty, weights, (scale, checked_center(center), ddof), precision, rule
+        )._reading(floats)
     if pair_weights is not None:
         if weights is not None or missing != "raise" or isinstance(rows, Moments):
             raise InputError(
@@ -92,7 +95,7 @@ def pca(
         moments = Moments.of_table(table)
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))
         weighted = pair_weighted(table, plain, pair_weights)
-        return PCAResult(weighted, precision, rule, guesser)
+        return PCAResult(weighted, precision, rule, guesser)._reading(floats)
     keeper = RowKeeper()
     moments = moments_of(rows, weights, missing, keeper)
     covariance = covariance_of(moments, scale, center, divisor_of(moments, ddof))
@@ -100,7 +103,7 @@ def pca(
     notices = [f"dropped {counted(dropped, 'row')} with missing values"] if dropped else []
     stored = StoredRounding.of_table(covariance, moments.total_weight, stored_bits(rows))
     result = PCAResult(covariance, precision, rule, guesser, notices, keeper)
-    return result._with_rounding(stored, "the rank and any whitening")
+    return result._reading(floats)._with_rounding(stored, "the rank and any whitening")
 
 
 def _general(
@@ -121,11 +124,9 @@ def _general(
             raise InputError("for a file, give weights to refpca.read")
         masses = own or _weights_of(table.height, weights)[1]
         return uncertain_pca(table, radii, masses, options, precision, rule)
-    if is_listing(center) or center not in (True, False):
-        raise InputError("center must be True or False")
     tally, masses = _weights_of(rows.height, weights)
     masses, divisor = masses or Table([[1] * rows.height], [1]), divisor_of(tally, ddof)
-    return general_pca(rows, masses, divisor, bool(center), scale, precision, rule)
+    return general_pca(rows, masses, divisor, center, scale, precision, rule)
 
 
 def _weights_of(height: int, weights: Iterable[Any] | None) -> tuple[Moments, Table | None]:
@@ -162,7 +163,9 @@ def pca_from_covariance(
     if isinstance(matrix, Entries):
         from refpca.analysis.general.pca import general_pca_from_covariance
 
-        return general_pca_from_covariance(matrix, scale, symmetrize, precision, rule)
+        return general_pca_from_covariance(matrix, scale, symmetrize, precision, rule)._reading(
+            floats
+        )
     core, unit = symmetric_entries(matrix, symmetrize)
     names = variable_names(column_names(matrix), len(core))
     scatter = Scatter(core, [1] * len(core), unit)
@@ -176,4 +179,4 @@ def pca_from_covariance(
     # A correlation is made of three entries' roundings, two of them under a root.
     stored = StoredRounding.of_matrix(covariance.matrix, stored_bits(matrix), 3 if squares else 1)
     result = PCAResult(covariance, precision, rule, guesser)
-    return result._with_rounding(stored, "signs, the rank and any whitening")
+    return result._reading(floats)._with_rounding(stored, "signs, the rank and any whitening")

@@ -14,6 +14,7 @@ from refpca.analysis.methods import TextbookGuesser
 from refpca.analysis.options import Precision
 from refpca.analysis.projection import Projection
 from refpca.data.cells import exact
+from refpca.data.floats import decimals_of
 from refpca.data.moments import RowKeeper
 from refpca.data.table import Data, table_chunks
 from refpca.engine.bounds.interval import Interval
@@ -168,13 +169,15 @@ class PCAResult(Result):
     def transform(self, rows: Data, whiten: bool = False) -> Matrix:
         """Scores, to `digits` digits of each component's standard deviation."""
         projection = self._projection
-        return self._each(partial(projection.transform, whiten=whiten), projection.tables(rows))
+        return self._each(
+            partial(projection.transform, whiten=whiten), projection.tables(self._read(rows))
+        )
 
     def inverse_transform(self, scores: Data, whiten: bool = False) -> Matrix:
         """The rows with these scores, to `digits` digits of each column's standard deviation."""
         back = partial(self._projection.inverse_transform, whiten=whiten)
         if self.n_components:
-            return self._each(back, table_chunks(scores, self.n_components))
+            return self._each(back, table_chunks(self._read(scores), self.n_components))
         scores = list(scores)
         if any(len(row) for row in scores):
             raise InputError("no component was kept; give each row of scores as []")
@@ -183,12 +186,16 @@ class PCAResult(Result):
     def reconstruct(self, rows: Data) -> Matrix:
         """Each row as the kept components render it, with no rounding of scores on the way."""
         projection = self._projection
-        return self._each(partial(projection.project, residual=False), projection.tables(rows))
+        return self._each(
+            partial(projection.project, residual=False), projection.tables(self._read(rows))
+        )
 
     def residuals(self, rows: Data) -> Matrix:
         """Each row minus its reconstruction, in the units of the data."""
         projection = self._projection
-        return self._each(partial(projection.project, residual=True), projection.tables(rows))
+        return self._each(
+            partial(projection.project, residual=True), projection.tables(self._read(rows))
+        )
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -242,6 +249,10 @@ class PCAResult(Result):
         """
         from refpca.analysis.certificates import of_pca
 
+        rows, weights = (
+            self._read(rows),
+            decimals_of(weights) if self._floats == "decimal" else weights,
+        )
         return of_pca(self, rows, weights, "whitened" if whiten else "plain" if scores else None)
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What half a unit in the last place of rounded input can do to the eigenvalues, by Weyl."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import takewhile
@@ -14,6 +15,7 @@ from refpca.engine.bounds.rounded import RoundedNumber
 from refpca.engine.bounds.rounding import decade
 from refpca.engine.eigensystem import Eigensystem
 from refpca.engine.integers.product import largest
+from refpca.errors import Undecided
 
 _BITS = 16
 REMEDY = (
@@ -53,11 +55,16 @@ class StoredRounding:
     @classmethod
     def of_cells(cls, entries: Entries, weight: Fraction) -> Self | None:
         """For a table whose squared cells count with at most this total weight in each column."""
-        if not entries.stored_bits:
+        if not entries.rounding:
             return None
-        cells, count = entries.enclose(_BITS), entries.step * entries.width
-        size = largest(cells.rows) * cells.unit * power_of_two(-entries.stored_bits)
-        return cls(size * Interval.point(weight * count).sqrt(_BITS).high, True)
+        count = entries.step * entries.width
+        return cls(entries.rounding * Interval.point(weight * count).sqrt(_BITS).high, True)
+
+    @classmethod
+    def of_entries(cls, entries: Entries, factor: Fraction = Fraction(1)) -> Self | None:
+        """For a matrix whose entries count with at most this factor."""
+        size = entries.step * entries.width
+        return cls(size * factor * entries.rounding, False) if entries.rounding else None
 
     @classmethod
     def of_table(cls, covariance: Covariance, weight: Fraction, bits: int | None) -> Self | None:
@@ -88,10 +95,14 @@ class StoredRounding:
 
     def notices(self, system: Eigensystem, stakes: str) -> Iterator[str]:
         limit = self.reach**2 if self.is_table else self.reach
-        small = takewhile(lambda k: system.compare(k, limit) <= 0, reversed(range(system.size)))
-        doubtful = sum(
-            system.compare(k, -limit) >= 0 and system.compare(k, Fraction(0)) != 0 for k in small
-        )
+
+        def side(index: int, value: Fraction) -> int:
+            with suppress(Undecided):
+                return system.compare(index, value)
+            return -1 if value > 0 else 1  # what cannot be told from 0 is doubtful
+
+        small = takewhile(lambda k: side(k, limit) <= 0, reversed(range(system.size)))
+        doubtful = sum(side(k, -limit) >= 0 and side(k, Fraction(0)) != 0 for k in small)
         if count := doubtful // system.matrix.copies:
             subject = "1 eigenvalue is" if count == 1 else f"{count} eigenvalues are"
             yield f"{subject} so small that the rounding of the input may decide {stakes}; {REMEDY}"

@@ -59,7 +59,7 @@ class SVDResult(Result):
         """The matrix, the result and the evidence for it, which `refpca.recheck` takes."""
         from refpca.analysis.certificates import of_svd
 
-        return of_svd(self, rows)
+        return of_svd(self, self._read(rows))
 
     def _left_vectors(self, columns: Enclosure, bits: int) -> Enclosure:
         """u = A v / sigma, completed for sigma = 0 by the rule that picks components."""
@@ -103,4 +103,4 @@ def svd(
     gram = covariance_of(Moments.of_table(table), False, False, Fraction(1))
     stored = StoredRounding.of_table(gram, Fraction(0), stored_bits(matrix))
     result = SVDResult(gram.matrix, precision, table.height, table)
-    return result._settled()._with_rounding(stored, "the rank")
+    return result._settled()._reading(floats)._with_rounding(stored, "the rank")

@@ -18,6 +18,7 @@ from refpca.cli.outputs import (
 )
 from refpca.data.files.tables import FileTable
 from refpca.errors import CellError, InputError
+from refpca.messages import numbered
 from refpca.output.document import Block, Grid, Heading
 from refpca.output.serialise import json_lines
 
@@ -76,6 +77,10 @@ def show_decomposition(
     """CSV has a row for each value and its vector."""
     if arguments.certificate:
         write_lines(json_lines(result.certificate()), arguments.certificate)
-    pairs = zip(result.as_grid(values).rows, result.as_grid(vectors).rows, strict=True)
-    rows = [[*value, *vector[1:]] for value, vector in pairs]
-    show(arguments, result, Grid(["", values.removesuffix("s"), *data.variables], rows))
+    result._shown_variables = data.variables
+    columns = {values.removesuffix("s"): getattr(result.text, values)}
+    if vars(arguments).get("uncertainty") is not None:
+        columns |= result.range_columns()
+    starts = zip(numbered("", len(getattr(result.text, values))), *columns.values(), strict=True)
+    rows = [(*a, *b) for a, b in zip(starts, getattr(result.text, vectors), strict=True)]
+    show(arguments, result, Grid(["", *columns, *data.variables], rows))

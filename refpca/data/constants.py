@@ -67,8 +67,9 @@ def _in_basic_terms() -> dict[str, Callable[[Any], Any]]:
 class Evaluator:
     """At one precision. A part that entries share is evaluated once."""
 
-    def __init__(self, bits: int) -> None:
-        self.bits = bits + 2 * SLACK_BITS
+    def __init__(self, bits: int, blurs_floats: bool = False) -> None:
+        """With `blurs_floats`, a float stands for all within half a unit in its last place."""
+        self.bits, self._blurs_floats = bits + 2 * SLACK_BITS, blurs_floats
         self._known: dict[Any, Ends] = {}
         self._derived = _in_basic_terms()
 
@@ -117,7 +118,9 @@ class Evaluator:
         if constant.is_Rational:
             return tuple(libmp.from_rational(constant.p, constant.q, bits, way) for way in "fc")
         if constant.is_Float:
-            return constant._mpf_, constant._mpf_
+            half = libmp.mpf_shift(libmp.mpf_abs(constant._mpf_), -constant._prec)
+            blur = (libmp.mpf_neg(half), half) if self._blurs_floats else libmpi.mpi_zero
+            return libmpi.mpi_add((constant._mpf_,) * 2, blur)
         if name in ("Add", "Mul"):
             combine = libmpi.mpi_add if name == "Add" else libmpi.mpi_mul
             return reduce(partial(combine, prec=bits), map(self, parts))

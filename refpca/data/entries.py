@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache
-from itertools import chain
+from functools import cache, cached_property
+from itertools import chain, combinations_with_replacement, product
 from math import isfinite
 from numbers import Complex, Real
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from refpca.data.table import Data, Table, cell_chunks, column_names, no_rows, u
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import floor_scaled, magnitude, power_of_two
 from refpca.engine.bounds.rounding import Unsettled
+from refpca.engine.integers.product import largest
 from refpca.engine.tuning import MOST_CANCELLED_BITS
 from refpca.errors import CellError, InputError
 
@@ -135,10 +136,12 @@ class Entries:
         kinds = {type(part) for row in self._cells for cell in row for part in cell}
         self.is_exact = not self._function and kinds <= {Fraction, float}
         self.is_uncertain = not self._function and Range in kinds
-        self.stored_bits = stored_bits(data) if self.is_exact else None
+        self._stored_bits = None if self._function else stored_bits(data)
         self._is_symbolic = bool(kinds - {Fraction, float, Range})
         if self.is_uncertain and (self._is_symbolic or self.step > 1):
             raise InputError("intervals go only with real rational cells; make each an interval")
+        self.is_hermitian = False
+        """If so, each enclosure checks that no cell differs from its mirror image's conjugate."""
         self._finest: tuple[int, Enclosure] | None = None
         if not self._function:
             self._check_constants()
@@ -155,7 +158,9 @@ class Entries:
         padding = (Fraction(0),) * self.step
         return [[part for cell in row for part in (cell + padding)[: self.step]] for row in rows]
 
-    def _ranges(self, bits: int, is_last_try: bool = False) -> list[list[Range]]:
+    def _ranges(
+        self, bits: int, is_last_try: bool = False, blurs: bool = False
+    ) -> list[list[Range]]:
         from refpca.data.constants import Evaluator
 
         cells, evaluate = self._cells, None
@@ -172,7 +177,7 @@ class Entries:
                     row[j] = part if isinstance(part, Range) else Range(*[Fraction(part)] * 2)
                     continue
                 try:
-                    evaluate = evaluate or Evaluator(bits)
+                    evaluate = evaluate or Evaluator(bits, blurs)
                     row[j] = known[part] = known.get(part) or _from_raw(evaluate(part))
                 except InputError as error:
                     raise CellError(str(error), i, j // self.step) from None
@@ -190,10 +195,25 @@ class Entries:
             finest = self._finest = bits, self._enclose(bits)
         return finest[1] if self.is_exact else finest[1].trimmed(bits)
 
+    def _check_mirror(self, ends: Callable[[int, int], Sequence[Any]]) -> None:
+        step, size = self.step, self.width * self.is_hermitian
+        for (i, j), part in product(combinations_with_replacement(range(size), 2), range(step)):
+            (low, high), (least, most) = ends(i, step * j + part), ends(j, step * i + part)
+            least, most = (-most, -least) if part else (least, most)
+            if low > most or least > high:
+                raise InputError(
+                    f"the matrix is not {'Hermitian' if step > 1 else 'symmetric'} at entry ({i}, "
+                    f"{j}), counting from 0; correct that, or if it is only rounding, pass "
+                    "symmetrize=True"
+                )
+
     def _enclose(self, bits: int) -> Enclosure:
         if self.is_exact:
-            return Table.from_cells(zip(*self._flat(self._cells), strict=True)).enclosure()
+            exact = Table.from_cells(zip(*self._flat(self._cells), strict=True)).enclosure()
+            self._check_mirror(lambda i, j: (exact.rows[i][j],) * 2)
+            return exact
         ranges = self._ranges(bits)
+        self._check_mirror(lambda i, j: ranges[i][j])
         places = bits - max(
             (magnitude(end) for row in ranges for own in row for end in own if end), default=0
         )
@@ -204,6 +224,22 @@ class Entries:
             for own, low in zip(row, row_lows, strict=True)
         )
         return Enclosure(lows, radius, power_of_two(-places))
+
+    @cached_property
+    def rounding(self) -> Fraction | None:
+        """If floats in the cells look rounded, how far that can move a part of a cell."""
+        if not (bits := self._stored_bits):
+            return None
+        if self.is_exact:
+            cells = self.enclose(bits)
+            return largest(cells.rows) * cells.unit * power_of_two(-bits)
+        try:
+            ranges = [own for row in self._ranges(2 * bits, blurs=True) for own in row]
+        except Unsettled:
+            raise InputError(
+                "a cell's value hangs on a float's rounding; give it exactly"
+            ) from None
+        return max(max(own.high - own.low, abs(own.low) * power_of_two(-bits)) for own in ranges)
 
     def middles_and_radii(self) -> tuple[list[list[Fraction]], list[list[Fraction]]]:
         ranges = self._ranges(0)

@@ -6,14 +6,14 @@ from itertools import islice, repeat
 from math import isfinite
 from typing import Any, NamedTuple
 
-from refpca.data.cells import FLOAT_TYPES, as_stored
+from refpca.data.cells import FLOAT_TYPES, as_stored, ratio
 from refpca.data.table import Data, cell_chunks, column_names, float_type, is_listing, unwrapped
 from refpca.errors import InputError
 
 _CELLS_SAMPLED = 500
 _SPARE_BITS = 4
 """A rounded number ends in this many zero bits only one time in 32."""
-_LEAST_MPF_BITS = 40
+_LEAST_MPF_BITS, _MPF_SPREAD_BITS = 40, 16
 _FLOAT32_DIGITS = 9
 
 
@@ -31,9 +31,32 @@ def _column_types(data: Data) -> Iterator[str]:
     return repeat(float_type(getattr(data, "dtype", None)))
 
 
+def _floats_in(cell: Any) -> set[Any]:
+    """Those in one of SymPy's expressions."""
+    if not hasattr(cell, "atoms"):
+        return set()
+    return {atom for atom in cell.atoms() if atom.is_Float}
+
+
+def _shortest_mpf(cell: Any) -> str:
+    """An `mpf` does not record its precision, so that is taken from its length."""
+    from mpmath import libmp
+
+    raw = cell._mpf_
+    bits = max(getattr(cell, "_prec", raw[3]), FLOAT_TYPES["float64"][0])
+    texts = (libmp.to_str(raw, n) for n in range(libmp.prec_to_dps(bits), libmp.repr_dps(bits) + 3))
+    return next((own for own in texts if libmp.from_str(own, bits, "n") == raw), "nan")
+
+
 def shortest(cell: Any, dtype: str = "") -> Any:
     """A float as the shortest decimal that names it in its own type. Any other cell stays."""
-    if isinstance(cell, complex):
+    if type(cell).__name__ in ("mpf", "Float"):
+        return _shortest_mpf(cell)
+    if inside := _floats_in(cell):
+        from sympy import Rational
+
+        return cell.xreplace({own: Rational(*ratio(_shortest_mpf(own))) for own in inside})
+    if isinstance(cell, complex) or type(cell).__name__ == "mpc":
         dtype = dtype.replace("complex64", "float32")
         return ExactComplex(shortest(cell.real, dtype), shortest(cell.imag, dtype))
     if not isinstance(cell, float):
@@ -88,13 +111,13 @@ def _first_cells(data: Data) -> Iterator[tuple[Any, str]]:
         is_complex = (
             isinstance(cell, complex) or type(cell).__name__ == "mpc" or dtype == "complex64"
         )
-        parts = (cell.real, cell.imag) if is_complex else (cell,)
+        parts = (cell.real, cell.imag) if is_complex else _floats_in(cell) or (cell,)
         yield from ((part, dtype.replace("complex64", "float32")) for part in parts)
 
 
 def stored_bits(data: Data) -> int | None:
     """The precision of a valid table's floats or `mpf`, if its first cells show them rounded."""
-    found, longest = set(), 0
+    found, lengths = set(), set()
     for cell, dtype in _first_cells(data):
         kind = type(cell).__name__
         if isinstance(cell, float) or kind == "float32":
@@ -103,5 +126,8 @@ def stored_bits(data: Data) -> int | None:
             if bottom > 1 and top.bit_length() >= bits - _SPARE_BITS:
                 found.add(bits)
         elif kind in ("mpf", "Float") and cell._mpf_[2] < 0:
-            longest = max(longest, cell._mpf_[3])
-    return min(found | ({longest} if longest >= _LEAST_MPF_BITS else set()), default=None)
+            lengths.add(cell._mpf_[3])
+    # An mpf's precision shows only in its length, and the cells may have several precisions.
+    if shortest_length := min((own for own in lengths if own >= _LEAST_MPF_BITS), default=0):
+        found.add(max(own for own in lengths if own <= shortest_length + _MPF_SPREAD_BITS))
+    return min(found, default=None)

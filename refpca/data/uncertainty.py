@@ -9,6 +9,7 @@ from typing import Any
 
 from refpca.data.cells import exact
 from refpca.data.entries import Entries
+from refpca.data.floats import reading_floats
 from refpca.data.table import (
     Data,
     Table,
@@ -24,8 +25,12 @@ from refpca.errors import CellError, InputError
 LAST_DIGIT = "last-digit"
 
 
+def _is_last_digit(uncertainty: Any) -> bool:
+    return isinstance(uncertainty, str) and uncertainty == LAST_DIGIT
+
+
 def _half_of_last_digit(cell: Any) -> Fraction:
-    if isinstance(cell, str | float | Decimal | Integral):
+    if isinstance(cell, str | Decimal | Integral):
         try:
             exponent = Decimal(str(cell).strip().lower().replace("d", "e")).as_tuple().exponent
             return Fraction(10) ** int(exponent) / 2
@@ -35,7 +40,7 @@ def _half_of_last_digit(cell: Any) -> Fraction:
 
 
 def _radii(uncertainty: Any, cells: Sequence[Sequence[Any]], table: Table) -> Table:
-    if isinstance(uncertainty, str) and uncertainty == LAST_DIGIT:
+    if _is_last_digit(uncertainty):
         return Table.from_cells(
             zip(*([*map(_half_of_last_digit, row)] for row in cells), strict=True)
         )
@@ -75,8 +80,10 @@ def middles_and_radii(data: Data, uncertainty: Any) -> tuple[Table, Table, Table
         check_aligned(uncertainty, data, "index", "uncertainty")
     if isinstance(data, TableSource):
         table, weights = data.rows_and_weights()
-        cells = data.texts() if isinstance(uncertainty, str) and uncertainty == LAST_DIGIT else []
+        cells = data.texts() if _is_last_digit(uncertainty) else []
     else:
-        cells = [row for chunk in cell_chunks(data) for row in chunk]
+        # A float's last digit is that of the decimal which it was read from.
+        rows = reading_floats(data, "decimal" if _is_last_digit(uncertainty) else "exact")
+        cells = [row for chunk in cell_chunks(rows) for row in chunk]
         table, weights = whole_table(cells), None
     return replace(table, names=column_names(data)), _radii(uncertainty, cells, table), weights

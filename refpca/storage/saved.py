@@ -258,6 +258,7 @@ def restored(saved: dict[str, Any]) -> Any:
         return value
     value._notices, value._method_notices = map(TEXTS.read, saved["notices"])
     value._stored = _STORED.read(saved.get("rounding"))
+    value._floats = TEXT.read(saved.get("floats", "exact"))
     if kind.needs_table and saved["problem"]["table"] is None:
         value._known[kind.needs_table] = _RECORDED.read(saved["recorded"])
     return value._in_form(saved["form"])
@@ -272,7 +273,7 @@ def to_json(value: Any) -> str:
         recorded = value._known[kind.needs_table or ""] if lacks_table else None
         notices = value._notices, value._method_notices
         saved = written(name, arguments, notices, value._form, recorded)
-        saved["rounding"] = _STORED.write(value._stored)
+        saved |= {"rounding": _STORED.write(value._stored), "floats": value._floats}
     else:
         saved = written(name, arguments)
     return json.dumps(saved | {"sha256": _digest(saved)})

@@ -99,18 +99,19 @@ def _least_eigenvalue(b: SymmetricMatrix, precision: Precision) -> Fraction:
 
 
 def _matrices(
-    given: list[Data], smallest: bool, symmetrize: Symmetrize, bits: int
-) -> Iterator[tuple[SymmetricMatrix, int | None]]:
-    """Each with the precision of its cells, if they are rounded."""
+    given: list[Data], smallest: bool, symmetrize: Symmetrize
+) -> Iterator[tuple[SymmetricMatrix, StoredRounding | None]]:
+    """Each with what the rounding of its cells can do, if they are rounded."""
     if not any(isinstance(own, Entries) for own in given):
         for data, is_negated in zip(given, (smallest, False), strict=False):
-            yield signed_matrix(data, symmetrize, is_negated), stored_bits(data)
+            found = signed_matrix(data, symmetrize, is_negated)
+            yield found, StoredRounding.of_matrix(found, stored_bits(data))
         return
     read = [own if isinstance(own, Entries) else Entries(own) for own in given]
-    for entries, name in zip(read, ("the matrix", "b"), strict=False):
+    for entries, is_negated in zip(read, (smallest, False), strict=False):
         entries.step = max(own.step for own in read)
-        enclose = hermitian(entries, symmetrize, bits, name, smallest and name != "b")
-        yield solvable(enclose, entries), entries.stored_bits
+        enclose = hermitian(entries, symmetrize, is_negated)
+        yield solvable(enclose, entries), StoredRounding.of_entries(entries)
 
 
 def general_eigh(
@@ -121,18 +122,18 @@ def general_eigh(
     symmetrize: Symmetrize,
 ) -> GeneralEighResult:
     """Of one matrix, or of two."""
-    (symmetric, bits), *others = _matrices(given, smallest, symmetrize, precision.bits)
+    matrices = _matrices(given, smallest, symmetrize)
+    symmetric, stored = next(matrices)
     count = checked_count(keep, symmetric.size // symmetric.copies)
-    stored = StoredRounding.of_matrix(symmetric, bits)
-    for b, b_bits in others:
+    try:
+        others = list(matrices)
+    except InputError as error:
+        raise InputError(f"b: {error}") from None
+    for b, of_b in others:
         if b.size != symmetric.size:
             raise InputError("the matrix and b differ in size; give two of one size")
         least = _least_eigenvalue(b, precision)
         symmetric = Reduced(symmetric, b, inverse_cholesky)
-        stored = StoredRounding.of_pair(
-            symmetric, stored, StoredRounding.of_matrix(b, b_bits), least
-        )
+        stored = StoredRounding.of_pair(symmetric, stored, of_b, least)
     result = GeneralEighResult(symmetric, precision, count, smallest)._settled()
-    return result._with_rounding(
-        stored if has_exact_form(symmetric) else None, "signs and the rank"
-    )
+    return result._with_rounding(stored, "signs and the rank")

@@ -13,9 +13,8 @@ from refpca.engine.bounds.derived import Enclosed, real_form, sharpened, symmetr
 from refpca.engine.bounds.enclosure import Enclosure, spread
 from refpca.engine.bounds.interval import Interval
 from refpca.engine.bounds.matrices import Gram, Pencil, SymmetricMatrix
-from refpca.engine.bounds.rounding import Unsettled, settle
 from refpca.engine.integers.product import Matrix, dot, transpose
-from refpca.engine.tuning import MOST_CANCELLED_BITS, OPEN_BITS
+from refpca.engine.tuning import MOST_CANCELLED_BITS
 from refpca.errors import InputError
 from refpca.messages import listing
 
@@ -28,32 +27,22 @@ def conjugated(rows: Enclosure, step: int) -> Enclosure:
     return Enclosure([list(map(mul, row, signs)) for row in rows.rows], rows.radius, rows.unit)
 
 
-def hermitian(
-    entries: Entries, symmetrize: Symmetrize, bits: int, name: str, is_negated: bool = False
-) -> Encloser:
-    """The real form of a matrix that is not seen, at so many bits, to differ from its adjoint."""
+def hermitian(entries: Entries, symmetrize: Symmetrize, is_negated: bool = False) -> Encloser:
+    """The real form of a matrix, which each enclosure must show to be Hermitian if it can."""
     step, size = entries.step, entries.width
     if entries.height != size:
-        raise InputError(f"{name} is {entries.height} x {size}; give a square one")
+        raise InputError(f"the matrix is {entries.height} x {size}; give a square one")
     if symmetrize == "mirror":
         raise InputError('symmetrize="mirror" takes rational entries; give both triangles')
     check_side(step * size)
 
     def enclose(bits: int) -> Enclosure:
-        found = real_form(conjugated(entries.enclose(bits), step), step)
+        found = symmetric_part(real_form(conjugated(entries.enclose(bits), step), step))
         return -found if is_negated else found
 
-    found = settle(enclose, bits, bits + MOST_CANCELLED_BITS, "the entries")
-    rows = found.rows
-    for i in range(0 if symmetrize else len(rows)):
-        for j in range(i):
-            if abs(rows[i][j] - rows[j][i]) > 2 * found.radius:
-                raise InputError(
-                    f"{name} is not {'Hermitian' if step > 1 else 'symmetric'} at entry "
-                    f"({j // step}, {i // step}), counting from 0; correct that, or if it is only "
-                    "rounding, pass symmetrize=True"
-                )
-    return lambda bits: symmetric_part(enclose(bits))
+    entries.is_hermitian = not symmetrize
+    sharpened(enclose, _FIRST_BITS)
+    return enclose
 
 
 def solvable(enclose: Encloser, entries: Entries) -> SymmetricMatrix:
@@ -105,6 +94,17 @@ class WeightedRows:
         return rows.take(carrying).rows, weights
 
 
+def _narrow(numbers: Callable[[int], list[Interval]], bits: int) -> list[Interval]:
+    """If it can be, each to so many bits of its own size, however small beside the others."""
+    extra = 0
+    while (
+        not all(own.is_narrow(bits) for own in numbers(bits + extra))
+        and extra < MOST_CANCELLED_BITS
+    ):
+        extra = 4 * extra + _FIRST_BITS
+    return numbers(bits + extra)
+
+
 class Scaled:
     """A covariance matrix with each column divided by a scale, given or its own."""
 
@@ -139,14 +139,12 @@ class Scaled:
             self.matrix.most_rank = self._step * most if most < entries.width else None
 
     def _check_variances(self) -> None:
-        for bits in (_FIRST_BITS, OPEN_BITS):
-            variances = zip(self._names, self.variances(bits), strict=True)
-            if not (flat := [name for name, own in variances if own.lower <= 0]):
-                return
-        raise InputError(
-            f"cannot scale {listing(flat)}: the variance is not seen to be positive; "
-            "leave it out, or do not scale"
-        )
+        variances = zip(self._names, _narrow(self.variances, _FIRST_BITS), strict=True)
+        if flat := [name for name, own in variances if own.lower <= 0]:
+            raise InputError(
+                f"cannot scale {listing(flat)}: the variance is not seen to be positive; "
+                "leave it out, or do not scale"
+            )
 
     def _for_each_part(self, values: Sequence[Interval]) -> list[Interval]:
         return [value for value in values for _ in range(self._step)]
@@ -160,23 +158,29 @@ class Scaled:
         return [matrix.entry(j, j) for j in range(0, len(matrix.rows), self._step)]
 
     def _squares(self, bits: int) -> list[Interval]:
-        """Of the scales. May raise Unsettled."""
+        """Of the scales."""
         if not isinstance(self._scale, bool):
             return list(map(Interval.point, self._scale))
-        squares = self.variances(bits) if self._scale else [Interval.point(1)] * len(self._names)
-        if any(square.lower <= 0 for square in squares):
-            raise Unsettled
-        return squares
+        if self._scale:
+            return _narrow(self.variances, max(bits, _FIRST_BITS))
+        return [Interval.point(1)] * len(self._names)
 
     def factors(self, bits: int) -> list[Interval]:
         """The reciprocal of the scale of each real column."""
         return self._for_each_part([own.sqrt(bits).reciprocal() for own in self.squares(bits)])
 
+    def largest_factor(self) -> Fraction:
+        return max(factor.high for factor in self.factors(_FIRST_BITS))
+
     def _trace(self, bits: int) -> Interval:
         if self._scale is True:
             return Interval.point(len(self._names))
-        pairs = zip(self.variances(bits), self.squares(bits), strict=True)
-        return sum((own.times(1 / square.low) for own, square in pairs), Interval.point(0))
+
+        def total(bits: int) -> list[Interval]:
+            pairs = zip(self.variances(bits), self.squares(bits), strict=True)
+            return [sum((own.times(1 / square.low) for own, square in pairs), Interval.point(0))]
+
+        return _narrow(total, bits)[0]
 
     def _enclose(self, bits: int) -> Enclosure:
         matrix = self._covariance(bits)

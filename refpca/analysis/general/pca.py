@@ -261,7 +261,7 @@ class GeneralPCA(IntervalPCA):
 
     def transform(self, rows: Data, whiten: bool = False) -> Matrix:
         """Scores, to `digits` digits of each component's standard deviation."""
-        pairs, fitted, entries = self._pairs, self._fitted, Entries(rows)
+        pairs, fitted, entries = self._pairs, self._fitted, Entries(self._read(rows))
         check_names(rows, fitted.entries.names if fitted else None)
         if entries.width != pairs.size or entries.step > pairs.step or entries.is_uncertain:
             raise InputError(f"give rows of {pairs.size} exact cells, of the kind that was fitted")
@@ -313,9 +313,7 @@ def general_pca(
     problem = Problem(names, entries.height, divisor, bool(squares))
     result = GeneralPCA(scaled, rows, problem, precision, rule)
     # Scaling a column anew at most doubles its change.
-    factor = (
-        max(own.high for own in scaled.factors(precision.bits)) * 2 if entries.stored_bits else 0
-    )
+    factor = 2 * scaled.largest_factor()
     stored = StoredRounding.of_cells(entries, factor**2 * sum(whole) * rows.unit)
     return result._with_rounding(stored, "the rank and any whitening")
 
@@ -323,9 +321,11 @@ def general_pca(
 def general_pca_from_covariance(
     entries: Entries, scale: Scale, symmetrize: Symmetrize, precision: Precision, rule: Rule
 ) -> GeneralPCA:
-    covariance = hermitian(entries, symmetrize, precision.bits, "the matrix")
+    covariance = hermitian(entries, symmetrize)
     names = variable_names(entries.names, entries.width)
     scaled = Scaled(covariance, entries, squares := _scale_of(scale, names), names)
     result = GeneralPCA(scaled, None, Problem(names, None, None, bool(squares)), precision, rule)
-    stored = StoredRounding.of_matrix(scaled.matrix, entries.stored_bits, 3 if squares else 1)
+    stored = StoredRounding.of_entries(
+        entries, (3 if squares else 1) * scaled.largest_factor() ** 2
+    )
     return result._with_rounding(stored, "signs, the rank and any whitening")

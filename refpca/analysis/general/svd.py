@@ -44,14 +44,15 @@ class GeneralSVDResult(GeneralResult, SVDResult):
     def u(self) -> RoundedGrid:
         """n x min(n, p), with orthonormal columns."""
         pairs, entries, step = self._pairs, self._entries, self._entries.step
-        images = [k for k in pairs.known if pairs.eigenvalues[k].mantissa]
+        images = [k for k in pairs.known if pairs.eigenvalues[k].lower > 0]
+        places = [step * pairs.known.index(k) + part for k in images for part in range(step)]
         is_whole = len(images) == pairs.rank and len(pairs.known) == pairs.count
 
         def enclose(bits: int) -> Enclosure:
             left = Enclosure([[0] * (step * entries.height)], 0, power_of_two(-bits))
             if images:
                 roots = [pairs.value(k, bits).sqrt(bits) for k in images for _ in range(step)]
-                right = pairs.axes(bits).take(range(len(roots)))
+                right = pairs.axes(bits).take(places)
                 right = right.scale_rows([root.reciprocal() for root in roots], bits)
                 columns = real_form(entries.enclose(bits), step).T
                 left = (right.trimmed(bits + 8) @ columns).in_units(left.unit)

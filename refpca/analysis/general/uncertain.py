@@ -120,6 +120,12 @@ class UncertainResult(GeneralResult):
     def _ends(self) -> list[tuple[str, str]]:
         return [ends_of(own, self.digits) for own in self._rounded("eigenvalues")]
 
+    def range_columns(self) -> dict[str, tuple[str, ...]]:
+        """For a table: the ends of each eigenvalue, and the angle of its vector."""
+        ends = self._ends()
+        lows, highs = (tuple(own[side] for own in ends) for side in (0, 1))
+        return {"from": lows, "to": highs, "degrees": self.text.angles}
+
     def to_dict(self) -> dict[str, Any]:
         return {**super().to_dict(), "eigenvalue_bounds": self._ends(), "angles": self.text.angles}
 
@@ -182,11 +188,5 @@ class UncertainPCA(UncertainResult, IntervalPCA):
         return Interval.between(low, max(low, min(direct.high, by_trace.high)))
 
     def _spectrum_columns(self) -> dict[str, tuple[str, ...]]:
-        columns, ends = super()._spectrum_columns(), self._ends()
-        bounds = {"from": tuple(low for low, _ in ends), "to": tuple(high for _, high in ends)}
-        return {
-            "eigenvalue": columns.pop("eigenvalue"),
-            **bounds,
-            **columns,
-            "degrees": self.text.angles,
-        }
+        columns = super()._spectrum_columns()
+        return {"eigenvalue": columns["eigenvalue"], **self.range_columns(), **columns}

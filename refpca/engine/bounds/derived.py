@@ -30,8 +30,8 @@ def sharpened(entries: Entries, bits: int) -> Enclosure:
             pass
         extra *= 4
     raise Undecided(
-        "the matrix stays too wide at any precision; write each 0 as 0, and give entries that "
-        "are uncertain as intervals and not through a function"
+        "the matrix stays too wide at any precision; it may be all 0, or if a function gives "
+        "intervals that do not narrow, pass those intervals themselves as the cells"
     )
 
 
