@@ -96,7 +96,7 @@ def test_trusted_code_imports_no_search():
         ("reference", "reference formulas"),
     ]:
         for name in (
-            n for path in (ROOT / "refpca" / folder).glob("*.py") for n in imports_of(path)
+            n for path in (ROOT / "refpca" / folder).rglob("*.py") for n in imports_of(path)
         ):
             if name.startswith("refpca"):
                 assert name.removeprefix("refpca.").startswith(tuple(allowed.split())), name

@@ -1,5 +1,6 @@
 """Irrational, complex and generalised problems, against closed forms, mpmath and Arb."""
 
+import json
 import pickle
 import random
 import re
@@ -337,3 +338,42 @@ def test_columns_of_very_different_sizes_are_scaled(scale):
     fit = refpca.pca([[pi * 10**400, 1], [3 * 10**400, 2], [10**400, 4]], 5, scale=scale)
     plain = refpca.pca([[pi, 1], [3, 2], [1, 4]], 5, scale=scale is True)
     assert fit.explained_variance_ratio == plain.explained_variance_ratio
+
+
+def general_results():
+    X, Y, Z = random_cells(2, 3, 3), random_cells(4, 3, 3), random_cells(6, 5, 3)
+    H, B, v = X + X.H, (Z.H * Z).expand(), sp.Matrix([1, I, 2 - I])
+    return {
+        "hermitian": lambda: refpca.eigh(H, 12, keep=1, smallest=True),
+        "complex ties": lambda: refpca.eigh((v * v.H).expand(), 12),
+        "b": lambda: refpca.eigh(Y + Y.T, 12, b=Y * Y.T * 100, smallest=True),
+        "b with a tie": lambda: refpca.eigh([[4, 2], [2, 10]], 6, b=[[2, 1], [1, 5]]),
+        "complex b": lambda: refpca.eigh(H, 12, b=B),
+        "svd": lambda: refpca.svd(Z, 12),
+        "svd of rank 1": lambda: refpca.svd([[1, 1j, 0], [2, 2j, 0]], 12),
+        "pca": lambda: refpca.pca(Z, 12, scale=True, weights=[1, 2, 0, F(1, 2), 1], keep="90%"),
+        "wide pca": lambda: refpca.pca(Z.T, 12, scale=[1, 2, 3, 4, F(1, 2)]),
+        "on a threshold": lambda: refpca.pca_from_covariance(np.eye(2) + 0j, keep="50%"),
+        "covariance": lambda: refpca.pca_from_covariance(B, 12, scale=True, keep="kaiser"),
+    }
+
+
+@pytest.mark.parametrize("name", general_results())
+def test_rational_problems_are_rechecked_and_no_changed_digit_is(name):
+    certificate = json.loads(json.dumps(general_results()[name]().certificate()))
+    assert refpca.recheck(certificate)
+    claim = certificate["result"]
+    for key in {"eigenvalues", "eigenvectors", "components", "u", "vt", "mean"} & set(claim):
+        text = json.dumps(claim[key])
+        for place in [k for k, character in enumerate(text) if character.isdigit()][::29]:
+            changed = f"{text[:place]}{(int(text[place]) + 1) % 10}{text[place + 1 :]}"
+            with pytest.raises(refpca.Rejected):
+                refpca.recheck(certificate | {"result": claim | {key: json.loads(changed)}})
+    del certificate["witness"]["sha256"]
+    for row, column in ((0, 0), (0, 1), (-1, -1)):
+        data = [list(own) for own in certificate["data"]]
+        data[row][column] = str(F(data[row][column]) + 1)
+        with pytest.raises(refpca.Rejected):
+            refpca.recheck(certificate | {"data": data})
+    with pytest.raises(refpca.Rejected):
+        refpca.recheck(certificate | {"data": certificate["data"][1:]})

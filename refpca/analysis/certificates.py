@@ -44,7 +44,10 @@ class _EngineHints:
         system = Eigensystem(matrix, self.bits, max_bits)
         ties = [system.equal_range(k) for k in range(size)]
         # Each further axis of a tie multiplies the reference's bound by 16 p.
-        deepest = max((k - ties[k].start for k in range(self.pairs.count)), default=0)
+        deepest = max(
+            (k - ties[k].start for k in range(self.pairs.count * self.pairs.system.matrix.copies)),
+            default=0,
+        )
         bits = self.bits + (deepest + 6) * (16 * size).bit_length()
         rough = [system.value(k, self.bits).low for k in range(size)]
         steps = [*rough, *(a - b for a, b in pairwise(rough))]
@@ -89,7 +92,7 @@ def _spelled(value: Any) -> Any:
     return format(context.normalize(context.scaleb(Decimal(whole), -places)), "f")
 
 
-def _certificate(
+def certificate_of(
     result: Result,
     problem: str,
     rows: Sequence[Sequence[Fraction]],
@@ -101,7 +104,7 @@ def _certificate(
     hints, max_bits = _EngineHints(result), result._pairs.precision.max_bits
     while True:
         try:
-            numbers = getattr(reference, problem)(X, hints, digits, **options)
+            numbers = limits.SOLVERS[problem](X, hints, digits, **options)
             break
         except reference.Rejected as reason:
             if hints.bits > max_bits:
@@ -155,7 +158,7 @@ def _entries(result: Result, unscaled_by: Fraction = Fraction(1)) -> list[list[F
 
 
 def of_eigh(result: EighResult) -> Certificate:
-    return _certificate(result, "eigh", _entries(result), {})
+    return certificate_of(result, "eigh", _entries(result), {})
 
 
 def of_svd(result: SVDResult, rows: Data) -> Certificate:
@@ -163,7 +166,7 @@ def of_svd(result: SVDResult, rows: Data) -> Certificate:
     if table is None:
         raise InputError("this result does not hold its matrix; call certificate(matrix)")
     check_size(table.height, table.width, result.digits)
-    return _certificate(result, "svd", table.fractions(), {})
+    return certificate_of(result, "svd", table.fractions(), {})
 
 
 def _fitted_rows(
@@ -195,7 +198,7 @@ def of_pca(
         if scores or rows is not None:
             raise InputError("a covariance matrix has no rows or scores; call certificate()")
         entries = _entries(fit, squares[0] if squares else Fraction(1))
-        return _certificate(fit, "pca_from_covariance", entries, options)
+        return certificate_of(fit, "pca_from_covariance", entries, options)
     check_size(fit.n_observations or 0, len(fit.variables), fit.digits)
     table, masses = _fitted_rows(fit, rows, weights)
     if (table.height, table.width) != (fit.n_observations, len(fit.variables)) or (
@@ -212,4 +215,4 @@ def of_pca(
     if scores:
         whiten = scores == "whitened"
         more = {"whitened": whiten, "scores": fit.text.transform(table, whiten)}
-    return _certificate(fit, "pca", table.fractions(), options, **more)
+    return certificate_of(fit, "pca", table.fractions(), options, **more)

@@ -22,8 +22,8 @@ def checked_count(keep: int | None, size: int) -> int:
 
 def signed_matrix(data: Data, symmetrize: Symmetrize, is_negated: bool) -> Pencil:
     """The smallest eigenvalues are found as the largest of the negative."""
-    core, unit = symmetric_entries(data, symmetrize)
-    return rational_matrix([[-x for x in row] for row in core] if is_negated else core, unit)
+    given = rational_matrix(*symmetric_entries(data, symmetrize))
+    return given.negated() if is_negated else given
 
 
 def title_of(kind: str, size: int, count: int, smallest: bool) -> str:
@@ -74,8 +74,7 @@ class EighResult(Result):
         own, whole = self._pairs.system.matrix, self
         if self._smallest or self._pairs.count < own.size:
             assert isinstance(own, Pencil)
-            core = [[-x for x in row] for row in own.core] if self._smallest else own.core
-            whole = EighResult(Pencil(core, own.weights), self._pairs.precision)
+            whole = EighResult(own.negated() if self._smallest else own, self._pairs.precision)
         return of_eigh(whole)
 
 

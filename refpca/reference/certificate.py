@@ -13,6 +13,7 @@ from math import lcm
 from typing import Any
 
 from refpca.formulas import Dense
+from refpca.reference.extensions import FURTHER
 from refpca.reference.intervals import Rejected, require
 from refpca.reference.pca import Numbers, eigh, pca, pca_from_covariance, svd
 from refpca.reference.spectrum import Hint
@@ -21,7 +22,7 @@ MAX_CELLS, MAX_COLUMNS, MAX_DIGITS = 1_000_000, 500, 20_000
 MAX_EFFORT = 3 * 10**14  # the number of products, times the square of their length in bits
 WORDS = {"variables", "row_labels", "notices"}  # the parts of a result that claim no number
 
-_SOLVERS: dict[str, Any] = {own.__name__: own for own in (pca, pca_from_covariance, eigh, svd)}
+SOLVERS: dict[str, Any] = {f.__name__: f for f in (pca, pca_from_covariance, eigh, svd, *FURTHER)}
 _NUMBER = re.compile(r"(-?[0-9]{1,250000}(?:\.[0-9]{1,250000})?)(?:/([1-9][0-9]{0,250000}))?")
 
 
@@ -96,9 +97,9 @@ def read(certificate: Any) -> tuple[Callable[[], Numbers], dict[str, str]]:
     try:
         _expect(certificate["format_version"] == 1, "its format_version is not 1")
         data, claim = certificate["data"], dict(certificate["result"])
-        (n, p), solve = (len(data), len(data[0])), _SOLVERS[certificate["options"]["problem"]]
+        (n, p), solve = (len(data), len(data[0])), SOLVERS[certificate["options"]["problem"]]
         _expect(n * p <= MAX_CELLS and 0 < p <= MAX_COLUMNS, f"{n:,} x {p:,} is beyond the limits")
-        _expect(n == p or solve in (pca, svd), "the matrix is not square")
+        _expect(n == p or solve not in (eigh, pca_from_covariance), "the matrix is not square")
         X, hint = Dense.of(_numbers(row, p) for row in data), _hint(certificate["witness"], p)
         call = signature(solve).bind(X, lambda _: hint, **_options(certificate["options"], n, p))
         given = [own if isinstance(own, list) else [own] for own in call.arguments.values()]

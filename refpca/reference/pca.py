@@ -44,21 +44,21 @@ def pca(
     C = f.second_moments(centred, w) / divisor
 
     # 2. Choose each column's scale. A standard deviation is irrational, so we keep its square.
-    squares = _squared_scales(C, scale)
+    squares = squared_scales_of(C, scale)
 
     # 3. Find the eigenpairs. The checker starts again from the cells, in whole numbers.
     pairs = Eigenpairs(_table(X, w, ddof, center, scale), guesser)
 
     # 4. Decide how many components to keep, and give their shares of the variance.
-    numbers = _summary(C, squares, pairs, min(n, p) if keep is None else keep, digits)
+    numbers = summary_of(C, squares, pairs, min(n, p) if keep is None else keep, digits)
     kept, one = pairs.values[: len(numbers["eigenvalues"])], pairs.one
     numbers["n_observations"], numbers["mean"] = n, [to_digits(m, digits) for m in mean.entries]
-    numbers["scale"] = _roots(squares.entries, one, digits) if scale else None
-    numbers["singular_values"] = _roots([x * divisor for x in kept], one, digits)
+    numbers["scale"] = roots_of(squares.entries, one, digits) if scale else None
+    numbers["singular_values"] = roots_of([x * divisor for x in kept], one, digits)
 
     # 5. Project the rows on the components. A score has the digits of its standard deviation.
     if scores:
-        columns = _scores(centred, squares, pairs.vectors(len(kept)), one)
+        columns = scores_of(centred, squares, pairs.vectors(len(kept)), one)
         places = [digits - 1 - _root_decade(kept[0] if x == ZERO else x) for x in kept]
         if scores == "whitened":
             columns = [[t / root(kept[k], one) for t in own] for k, own in enumerate(columns)]
@@ -72,37 +72,37 @@ def pca(
 def pca_from_covariance(
     C: Dense, guesser: Guesser, digits: int, scale: Scale = False, keep: Keep = None
 ) -> Numbers:
-    squares = _squared_scales(C, scale)
-    pairs = Eigenpairs(_pencil(C, squares), guesser)
-    numbers = _summary(C, squares, pairs, pairs.size if keep is None else keep, digits)
-    numbers["scale"] = _roots(squares.entries, pairs.one, digits) if scale else None
+    squares = squared_scales_of(C, scale)
+    pairs = Eigenpairs(pencil_of(C, squares), guesser)
+    numbers = summary_of(C, squares, pairs, pairs.size if keep is None else keep, digits)
+    numbers["scale"] = roots_of(squares.entries, pairs.one, digits) if scale else None
     return numbers | dict.fromkeys(["n_observations", "mean", "singular_values"])
 
 
 def eigh(S: Dense, guesser: Guesser, digits: int) -> Numbers:
-    pairs = Eigenpairs(_pencil(S, _squared_scales(S, False)), guesser)
+    pairs = Eigenpairs(pencil_of(S, squared_scales_of(S, False)), guesser)
     pairs.confirm(digits, shown=pairs.size, count=pairs.size)
     values, vectors = [to_digits(x, digits) for x in pairs.values], pairs.vectors(pairs.size)
-    numbers = {"eigenvalues": values, "eigenvectors": _entries(vectors, digits)}
-    return _facts(pairs, pairs.size, digits) | numbers
+    numbers = {"eigenvalues": values, "eigenvectors": entries_of(vectors, digits)}
+    return facts_of(pairs, pairs.size, digits) | numbers
 
 
 def svd(A: Dense, guesser: Guesser, digits: int) -> Numbers:
     """The right vectors are the eigenvectors of A'A, and u = A v / sigma."""
     (n, p), count = A.shape, min(A.shape)
-    pairs = Eigenpairs(_pencil(A.T @ A, A.ones(p, 1)), guesser)
+    pairs = Eigenpairs(pencil_of(A.T @ A, A.ones(p, 1)), guesser)
     pairs.confirm(digits, shown=0, count=count)
     right, one = pairs.vectors(count), pairs.one
-    images = enumerate(_scores(A, A.ones(p, 1), right[: pairs.rank], one))
+    images = enumerate(scores_of(A, A.ones(p, 1), right[: pairs.rank], one))
     left = [[(x / root(pairs.values[k], one)).on_grid(one) for x in Av] for k, Av in images]
-    return _facts(pairs, count, digits) | {
-        "singular_values": _roots(pairs.values[:count], one, digits),
-        "u": _entries(list(zip(*completed(left, n, count, one), strict=True)), digits),
-        "vt": _entries(right, digits),
+    return facts_of(pairs, count, digits) | {
+        "singular_values": roots_of(pairs.values[:count], one, digits),
+        "u": entries_of(list(zip(*completed(left, n, count, one), strict=True)), digits),
+        "vt": entries_of(right, digits),
     }
 
 
-def _squared_scales(C: Dense, scale: Scale) -> Dense:
+def squared_scales_of(C: Dense, scale: Scale) -> Dense:
     if isinstance(scale, bool):
         squares = [C[j, j] if scale else Fraction(1) for j in range(C.shape[0])]
     else:
@@ -111,7 +111,7 @@ def _squared_scales(C: Dense, scale: Scale) -> Dense:
     return Dense.column(squares)
 
 
-def _summary(C: Dense, squares: Dense, pairs: Eigenpairs, keep: Keep, digits: int) -> Numbers:
+def summary_of(C: Dense, squares: Dense, pairs: Eigenpairs, keep: Keep, digits: int) -> Numbers:
     similar = C @ f.inverse_diag(squares)  # rational, with the eigenvalues of the scaled matrix
     values, p, trace = pairs.values, pairs.size, similar.trace()
     is_definite = not ZERO.exceeds(values[-1])
@@ -138,9 +138,9 @@ def _summary(C: Dense, squares: Dense, pairs: Eigenpairs, keep: Keep, digits: in
         shares = [to_digits(ratio, digits) for ratio in ratios]
         cumulative = [to_places(total, digits, digits) for total in accumulate(ratios)]
         relative_error = to_digits(root(lost, pairs.one), digits, ZONE)
-    return _facts(pairs, count, digits) | {
+    return facts_of(pairs, count, digits) | {
         "eigenvalues": [to_digits(x, digits) for x in values[:count]],
-        "components": _entries(pairs.vectors(count), digits),
+        "components": entries_of(pairs.vectors(count), digits),
         "explained_variance_ratio": shares,
         "cumulative_variance_ratio": cumulative,
         "relative_error": relative_error,
@@ -158,7 +158,7 @@ def _count_reaching(pairs: Eigenpairs, trace: Fraction, share: Fraction) -> int:
     return pairs.rank
 
 
-def _scores(centred: Dense, squares: Dense, components: Axes, one: int) -> Axes:
+def scores_of(centred: Dense, squares: Dense, components: Axes, one: int) -> Axes:
     """T = Xc diag(scales)^-1 V, a list per component. Middles and radii multiply as Fractions."""
     if not components:
         return []
@@ -174,16 +174,16 @@ def _root_decade(variance: Interval) -> int:
     return decade(variance.low) // 2 if variance.low else 0
 
 
-def _facts(pairs: Eigenpairs, count: int, digits: int) -> Numbers:
+def facts_of(pairs: Eigenpairs, count: int, digits: int) -> Numbers:
     multiplicities = [pairs.values.count(x) for x in pairs.values[:count]]
     return {"digits": digits, "rank": pairs.rank, "multiplicities": multiplicities}
 
 
-def _roots(squares: Sequence[Interval], one: int, digits: int) -> list[str]:
+def roots_of(squares: Sequence[Interval], one: int, digits: int) -> list[str]:
     return [to_digits(root(square, one), digits) for square in squares]
 
 
-def _entries(rows: Sequence[Sequence[Interval]], digits: int) -> list[list[str]]:
+def entries_of(rows: Sequence[Sequence[Interval]], digits: int) -> list[list[str]]:
     return [[to_places(x, digits, digits) for x in row] for row in rows]
 
 
@@ -193,7 +193,7 @@ def _whole(rows: Sequence[Sequence[Fraction]]) -> list[list[int]]:
     return [[next(entries) for _ in row] for row in rows]
 
 
-def _pencil(C: Dense, squares: Dense) -> Pencil:
+def pencil_of(C: Dense, squares: Dense) -> Pencil:
     *core, divisors = _whole([*C.rows, squares.entries])
     return Pencil(core, divisors)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 from refpca.analysis.base import matrix
 from refpca.analysis.covariance import Symmetrize
@@ -19,7 +20,7 @@ from refpca.engine.bounds.canonical import longest, square_radius
 from refpca.engine.bounds.derived import Reduced, times_i
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import Interval
-from refpca.engine.bounds.matrices import SymmetricMatrix
+from refpca.engine.bounds.matrices import Pencil, SymmetricMatrix
 from refpca.engine.bounds.rounding import Unsettled, decade
 from refpca.engine.eigensystem import Eigensystem
 from refpca.engine.integers.product import dot, largest
@@ -57,6 +58,11 @@ class GeneralEighResult(GeneralResult, EighResult):
         self._start(pairs, title, [*pairs.open_notices(), *pairs.cut_notices()])
         self._smallest = smallest
 
+    def certificate(self, *arguments: Any, **options: Any) -> dict[str, Any]:
+        from refpca.analysis.general.certificates import of_eigh
+
+        return of_eigh(self)
+
     @matrix
     def eigenvectors(self) -> RoundedGrid:
         """Orthonormal rows, or with `b`, rows v with v* B v = 1."""
@@ -73,9 +79,10 @@ class GeneralEighResult(GeneralResult, EighResult):
 
         # A large B makes the vectors short, and so they get more places.
         b, factor = reduced.b.enclose(_ROUGH_BITS), reduced.inverse_factor(_ROUGH_BITS)
-        places = pairs.digits + max(
-            0, decade(max(b.entry(j, j).high for j in range(len(b.rows)))) // 2
-        )
+        diagonal = (b.entry(j, j).high for j in range(reduced.size))
+        if isinstance(exact := reduced.b, Pencil):
+            diagonal = (exact.core[j][j] * exact.weights[j] for j in range(reduced.size))
+        places = pairs.digits + max(0, decade(max(diagonal)) // 2)
         reach = reduced.size * (largest(factor.rows) + factor.radius)
         bound = Interval(-reach, reach, factor.unit)
         return pairs.rounded_rows("the vectors", enclose, pairs.size, None, lambda _: places, bound)

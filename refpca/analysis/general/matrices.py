@@ -119,17 +119,17 @@ class Scaled:
         covariance = source.covariance if isinstance(source, WeightedRows) else source
         self._factor = source.factor if isinstance(source, WeightedRows) else None
         check_side(entries.step * (entries.height if self._factor else entries.width))
-        sharp, self._scale = lru_cache(maxsize=4)(partial(sharpened, covariance)), scale
-        self._covariance: Encloser = (lambda _: sharp(0)) if entries.is_exact else sharp
+        sharp, self.scale = lru_cache(maxsize=4)(partial(sharpened, covariance)), scale
+        self.covariance: Encloser = (lambda _: sharp(0)) if entries.is_exact else sharp
         self.trace, self.squares = lru_cache(self._trace), lru_cache(self._squares)
-        self._step, self._names = entries.step, names
+        self.entries, self._step, self._names = entries, entries.step, names
         if scale is True:
             self._check_variances()
         if self._factor:
             weights = [1 / square.low for square in self._for_each_part(self.squares(0))]
             self.matrix: SymmetricMatrix = Gram(*self._factor, weights)
         elif entries.is_exact:
-            exact, squares = self._covariance(0), self._for_each_part(self.squares(0))
+            exact, squares = self.covariance(0), self._for_each_part(self.squares(0))
             self.matrix = Pencil(exact.rows, [exact.unit / s.low for s in squares])
         else:
             self.matrix = Enclosed(self._step * len(names), self._enclose)
@@ -154,14 +154,14 @@ class Scaled:
             rows, weights = self._factor
             columns = transpose(rows)[:: self._step]
             return [Interval.point(sum(map(mul, weights, map(mul, x, x)))) for x in columns]
-        matrix = self._covariance(bits)
+        matrix = self.covariance(bits)
         return [matrix.entry(j, j) for j in range(0, len(matrix.rows), self._step)]
 
     def _squares(self, bits: int) -> list[Interval]:
         """Of the scales."""
-        if not isinstance(self._scale, bool):
-            return list(map(Interval.point, self._scale))
-        if self._scale:
+        if not isinstance(self.scale, bool):
+            return list(map(Interval.point, self.scale))
+        if self.scale:
             return _narrow(self.variances, max(bits, _FIRST_BITS))
         return [Interval.point(1)] * len(self._names)
 
@@ -173,7 +173,7 @@ class Scaled:
         return max(factor.high for factor in self.factors(_FIRST_BITS))
 
     def _trace(self, bits: int) -> Interval:
-        if self._scale is True:
+        if self.scale is True:
             return Interval.point(len(self._names))
 
         def total(bits: int) -> list[Interval]:
@@ -183,8 +183,8 @@ class Scaled:
         return _narrow(total, bits)[0]
 
     def _enclose(self, bits: int) -> Enclosure:
-        matrix = self._covariance(bits)
-        if self._scale is False:
+        matrix = self.covariance(bits)
+        if self.scale is False:
             return matrix
         factors = self.factors(bits)
         bits += spread([factor.high for factor in factors])

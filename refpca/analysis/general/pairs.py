@@ -80,8 +80,8 @@ class IntervalPairs(Eigenpairs):
     def _tried(self, attempt: Callable[[int], Answer]) -> Answer | None:
         """At rising precision, if that can help."""
 
-    def significant(self, quantity: Quantity) -> RoundedNumber:
-        found = self._tried(lambda bits: round_significant(quantity(bits), self.digits))
+    def significant(self, quantity: Quantity, zone: bool = False) -> RoundedNumber:
+        found = self._tried(lambda bits: round_significant(quantity(bits), self.digits, zone))
         return found or surviving_digits(quantity(self._cap), self.digits)
 
     def in_places(self, quantity: Quantity) -> RoundedNumber:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from refpca.analysis.base import Matrix, matrix, number, optional_vector, vector
 from refpca.analysis.covariance import Scale, Symmetrize, squared_scales, variable_names
-from refpca.analysis.eigenpairs import RoundedGrid, RoundedVector
+from refpca.analysis.eigenpairs import RoundedGrid, RoundedVector, round_root
 from refpca.analysis.general.matrices import (
     Scaled,
     WeightedRows,
@@ -20,7 +20,7 @@ from refpca.analysis.general.pairs import ZERO, IntervalPairs, PartialPairs, Qua
 from refpca.analysis.general.results import GeneralResult, refuse
 from refpca.analysis.options import Precision
 from refpca.analysis.result import INDEFINITE, PCAResult
-from refpca.analysis.retention import Rule, checked_share
+from refpca.analysis.retention import Rule, checked_share, reaching
 from refpca.analysis.stored import StoredRounding
 from refpca.data.cells import exact
 from refpca.data.entries import Entries
@@ -86,7 +86,8 @@ class IntervalPCA(GeneralResult, PCAResult):
     def _mean(self, column: int, bits: int) -> Interval: ...
 
     @abstractmethod
-    def _scale(self, column: int, bits: int) -> Interval: ...
+    def _square(self, column: int, bits: int) -> Interval:
+        """Of the scale."""
 
     def _told(self, counts: Counts) -> Any:
         return counts[0] if counts[0] == counts[1] else counts
@@ -170,7 +171,7 @@ class IntervalPCA(GeneralResult, PCAResult):
                 return ZERO
             return self._fraction(partial(self._rest, count), bits).sqrt(bits)
 
-        return self._pairs.significant(root) if self._has_shares else None
+        return self._pairs.significant(root, zone=True) if self._has_shares else None
 
     @optional_vector
     def singular_values(self) -> RoundedVector | None:
@@ -196,8 +197,12 @@ class IntervalPCA(GeneralResult, PCAResult):
 
     @optional_vector
     def scale(self) -> RoundedVector | None:
-        scales = (self._pairs.significant(partial(self._scale, j)) for j in range(self._pairs.size))
-        return tuple(scales) if self._problem.is_scaled else None
+        def rounded(column: int) -> RoundedNumber:
+            if not (square := self._square(column, self._pairs.precision.bits)).width:
+                return round_root(square.low, self.digits)
+            return self._pairs.significant(lambda bits: self._square(column, bits).sqrt(bits))
+
+        return tuple(map(rounded, range(self._pairs.size))) if self._problem.is_scaled else None
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -243,7 +248,7 @@ class GeneralPCA(IntervalPCA):
         precision: Precision,
         rule: Rule,
     ) -> None:
-        self._scaled, self._fitted = scaled, rows
+        self._scaled, self._fitted, self._rule = scaled, rows, rule
         self._means = lru_cache(rows.mean) if rows else None
         pairs = PartialPairs(scaled.matrix, precision, rule.count)
         notices = self._solve(pairs, problem, rule)
@@ -252,12 +257,28 @@ class GeneralPCA(IntervalPCA):
     def _total(self, bits: int) -> Interval:
         return self._scaled.trace(bits)
 
+    def _reaching(self, share: Fraction) -> Counts:
+        pairs = self._pairs
+        if not pairs.is_exact or self._is_indefinite:
+            return super()._reaching(share)
+        count = -(-reaching(pairs.system, pairs.step * self._total(0).low, share) // pairs.step)
+        return count, count
+
     def _mean(self, column: int, bits: int) -> Interval:
         assert self._means
         return self._means(bits).entry(0, column)
 
-    def _scale(self, column: int, bits: int) -> Interval:
-        return self._scaled.squares(bits)[column].sqrt(bits)
+    def _square(self, column: int, bits: int) -> Interval:
+        return self._scaled.squares(bits)[column]
+
+    def certificate(self, *arguments: Any, **options: Any) -> dict[str, Any]:
+        if any(own is not None and own is not False for own in (*arguments, *options.values())):
+            raise InputError(
+                "this result holds its data, and no scores are certified; give nothing"
+            )
+        from refpca.analysis.general.certificates import of_pca
+
+        return of_pca(self)
 
     def transform(self, rows: Data, whiten: bool = False) -> Matrix:
         """Scores, to `digits` digits of each component's standard deviation."""

@@ -17,14 +17,18 @@ def refuse(subject: str, remedy: str) -> NoReturn:
     )
 
 
+def refuse_certificate() -> NoReturn:
+    raise InputError("only exact rational entries have a certificate; certify a rounding of these")
+
+
 class GeneralResult(Result):
     """A withheld number is NaN, and still has its enclosure. A withheld count is None."""
 
     def _start(self, pairs: IntervalPairs, title: str, notices: Iterable[str]) -> None:
         Result.__init__(self, pairs, title, notices)
 
-    def certificate(self, *arguments: Any, **options: Any) -> NoReturn:
-        refuse("a certificate", "certify a rounding of the problem")
+    def certificate(self, *arguments: Any, **options: Any) -> dict[str, Any]:
+        refuse_certificate()
 
     def blocks(self) -> Iterator[Block]:
         view = self._in_form("shown")

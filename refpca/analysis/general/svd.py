@@ -1,6 +1,7 @@
 """The thin SVD of an irrational or complex matrix."""
 
 from fractions import Fraction
+from typing import Any
 
 from refpca.analysis.base import matrix, vector
 from refpca.analysis.covariance import variable_names
@@ -34,6 +35,11 @@ class GeneralSVDResult(GeneralResult, SVDResult):
         pairs.keep(min(height, width))
         self._start(pairs, f"SVD of a {height} x {width} matrix", pairs.open_notices())
         self._with_rounding(StoredRounding.of_cells(entries, Fraction(height)), "the rank")
+
+    def certificate(self, *arguments: Any, **options: Any) -> dict[str, Any]:
+        from refpca.analysis.general.certificates import of_svd
+
+        return of_svd(self)
 
     @vector
     def singular_values(self) -> RoundedVector:

@@ -175,8 +175,8 @@ class UncertainPCA(UncertainResult, IntervalPCA):
     def _mean(self, column: int, bits: int) -> Interval:
         return self._means[column]
 
-    def _scale(self, column: int, bits: int) -> Interval:
-        return self._squares[column].sqrt(bits)
+    def _square(self, column: int, bits: int) -> Interval:
+        return self._squares[column]
 
     def _told(self, counts: Counts) -> Counts:
         return counts

@@ -80,6 +80,11 @@ class Pencil(SymmetricMatrix):
         if len(set(weights)) == 1:
             self.unit, self.likely_depth = weights[0], length(core)
 
+    def negated(self) -> "Pencil":
+        negative = Pencil([[-x for x in row] for row in self.core], self.weights)
+        negative.copies = self.copies
+        return negative
+
     def _enclose(self, bits: int) -> Enclosure:
         return _weighted(Enclosure(self.core), self.weights, bits)
 

@@ -128,9 +128,9 @@ def round_correctly(
     return _proved(high if side > 0 else low, interval)
 
 
-def round_significant(interval: Interval, digits: int) -> RoundedNumber:
-    """Round to significant digits by the midpoint rule, or raise Unsettled."""
-    low, high = (_significant(end, interval.unit, digits, True) for end in interval.ends)
+def round_significant(interval: Interval, digits: int, zone: bool = True) -> RoundedNumber:
+    """Round to significant digits, with the `zone` of the midpoint rule, or raise Unsettled."""
+    low, high = (_significant(end, interval.unit, digits, zone) for end in interval.ends)
     if low != high:
         raise Unsettled
     return _proved(low, interval)
