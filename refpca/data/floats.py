@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -106,8 +106,11 @@ def _first_cells(data: Data) -> Iterator[tuple[Any, str]]:
             data = positions[: _CELLS_SAMPLED // data.shape[1] + 1]
         if hasattr(data, "shape") or hasattr(data, "tolist"):
             rows = next(cell_chunks(data))
-    cells = (pair for row in rows for pair in zip(row, _column_types(data), strict=False))
+    types = list(islice(_column_types(data), _CELLS_SAMPLED))
+    cells = chain.from_iterable(zip(row, types, strict=False) for row in rows)
     for cell, dtype in islice(cells, _CELLS_SAMPLED):
+        if type(cell) in (int, str, Fraction):
+            continue
         is_complex = (
             isinstance(cell, complex) or type(cell).__name__ == "mpc" or dtype == "complex64"
         )

@@ -50,11 +50,15 @@ def square_radius(vector: Sequence[int], radius: int) -> int:
 
 def oriented(vector: list[int], radius: int) -> list[int]:
     """The rule for a simple eigenvalue: the largest entry is positive."""
-    top = largest([vector])
+    high, low = max(vector), min(vector)
+    top = max(high, -low)
     # An entry that is surely a relative 2^-32 below the largest cannot be chosen.
     least = top - (top >> 32) - 2 * radius - 1
-    rivals = [x for x in vector if abs(x) >= least]
-    entry = rivals[longest([x * x for x in rivals], square_radius(rivals, radius))]
+    if least > radius and min(high, -low) < least:  # all that can be chosen have one sign
+        entry = high if high == top else low
+    else:
+        rivals = [x for x in vector if abs(x) >= least]
+        entry = rivals[longest([x * x for x in rivals], square_radius(rivals, radius))]
     if abs(entry) <= radius:
         raise Unsettled
     return vector if entry > 0 else [-x for x in vector]

@@ -121,7 +121,11 @@ def as_mpf(numbers: Iterable[RoundedNumber], digits: int) -> tuple[Mpf, ...]:
 
     bits = digits * 3322 // 1000 + 68
     if isinstance(numbers, RoundedRow):
-        return tuple(map(mp.make_mpf, _binary(numbers.mantissas, numbers.exponent, bits)))
+        # As mp.make_mpf does, without a call for each number.
+        made = tuple(map(object.__new__, repeat(mp.mpf, len(numbers.mantissas))))
+        for own, raw in zip(made, _binary(numbers.mantissas, numbers.exponent, bits), strict=True):
+            own._mpf_ = raw
+        return made
     return tuple(
         mp.nan if isinstance(x, Withheld) else mp.make_mpf(*_binary([x.mantissa], x.exponent, bits))
         for x in numbers
@@ -146,11 +150,13 @@ def _binary(mantissas: Iterable[int], exponent: int, bits: int) -> Iterator[obje
     fives, reciprocal, lift = _reciprocal(-exponent, bits)
     # A mantissa times this is mpmath's own kind of integer, or else converts to it.
     factor = hastened(reciprocal) if MPZ is int else MPZ(reciprocal)
+    is_own = type(factor) is type(MPZ(0))
     sieve, base = 5 ** min(-exponent, 12), exponent - lift
     for mantissa in mantissas:
         if mantissa % sieve or mantissa % fives:
             size = mantissa.bit_length()
-            odd = MPZ(abs(mantissa) * factor >> size | 1)
+            odd = abs(mantissa) * factor >> size | 1
+            odd = odd if is_own else MPZ(odd)
             yield 1 if mantissa < 0 else 0, odd, base + size, odd.bit_length()
         else:
             yield from_man_exp(mantissa // fives, exponent)
