@@ -90,6 +90,7 @@ def test_iris_to_half_a_millimetre(examples, scale):
     reached = [analysed(table, w, scale, True)[0][0] for table in corners]
     low, high = fit.enclosures.eigenvalues[0]
     assert low <= reached[1] < reached[0] <= high <= low + 2 * (reached[0] - reached[1])
+    assert max(high for _, high in fit.enclosures.cumulative_variance_ratio) == 1
     # Unscaled, the corners themselves round to 4 and to 5.
     assert fit.text.eigenvalues[0] == ("3" if scale else "NaN")
     assert (round(reached[0]) == round(reached[1])) == scale

@@ -136,6 +136,13 @@ class IntervalPCA(GeneralResult, PCAResult):
     def _fraction(self, part: Quantity, bits: int) -> Interval:
         return part(bits) * self._total(bits).reciprocal()
 
+    def _share(self, terms: Quantity, bits: int) -> Interval:
+        """Of a sum of some of the eigenvalues' own intervals."""
+        return self._fraction(terms, bits)
+
+    def _rounded_share(self, index: int) -> RoundedNumber:
+        return self._pairs.scaled(index, lambda bits: self._total(bits).reciprocal())
+
     @matrix
     def loadings(self) -> RoundedGrid:
         """The components as unit columns, a row per variable."""
@@ -144,10 +151,7 @@ class IntervalPCA(GeneralResult, PCAResult):
     @optional_vector
     def explained_variance_ratio(self) -> RoundedVector | None:
         """Shares of the whole variance; None if it may be 0, or an eigenvalue is negative."""
-        pairs = self._pairs
-        shares = (
-            pairs.scaled(k, lambda b: self._total(b).reciprocal()) for k in range(pairs.count)
-        )
+        shares = map(self._rounded_share, range(self._pairs.count))
         return tuple(shares) if self._has_shares else None
 
     @optional_vector
@@ -155,7 +159,7 @@ class IntervalPCA(GeneralResult, PCAResult):
         def share(count: int, bits: int) -> Interval:
             if count == self._pairs.size:
                 return Interval.point(1)
-            return self._fraction(partial(self._leading, count), bits)
+            return self._share(partial(self._leading, count), bits)
 
         counts = range(1, self._pairs.count + 1)
         shares = (self._pairs.in_places(partial(share, count)) for count in counts)

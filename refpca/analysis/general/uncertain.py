@@ -11,7 +11,7 @@ from refpca.analysis.base import vector
 from refpca.analysis.covariance import Covariance
 from refpca.analysis.eigenpairs import RoundedVector
 from refpca.analysis.eigh import EighResult, title_of
-from refpca.analysis.general.pairs import UNIT_RANGE, ZERO, IntervalPairs
+from refpca.analysis.general.pairs import UNIT_RANGE, ZERO, IntervalPairs, Quantity, not_negative
 from refpca.analysis.general.pca import Counts, IntervalPCA, Problem
 from refpca.analysis.general.perturbation import (
     MatrixRange,
@@ -180,6 +180,20 @@ class UncertainPCA(UncertainResult, IntervalPCA):
 
     def _told(self, counts: Counts) -> Counts:
         return counts
+
+    def _share(self, terms: Quantity, bits: int) -> Interval:
+        """A part over itself and the others rises with the part, and falls with the others."""
+        part, whole = terms(bits), self._leading(self._pairs.size, bits)
+        by_trace = not_negative(self._fraction(terms, bits))
+        low, high = by_trace.low, min(by_trace.high, Fraction(1))
+        if part.low > 0:
+            low = max(low, part.low / (part.low + max(Fraction(0), whole.high - part.high)))
+        if part.high > 0:
+            high = min(high, part.high / (part.high + max(Fraction(0), whole.low - part.low)))
+        return Interval.between(min(low, high), high)
+
+    def _rounded_share(self, index: int) -> RoundedNumber:
+        return self._pairs.significant(partial(self._share, partial(self._pairs.value, index)))
 
     def _rest(self, count: int, bits: int) -> Interval:
         pairs, by_trace = self._pairs, super()._rest(count, bits)
