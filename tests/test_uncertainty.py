@@ -116,7 +116,7 @@ def test_a_matrix_at_all_of_its_corners(scale):
 
 
 def test_each_way_to_give_a_range_gives_the_same(cli, write):
-    rows = [["1.0", "25"], ["3.5", "31"], ["2.0", "70"]]
+    rows = [["\N{MINUS SIGN}1.0", "25"], ["3.5", "31"], ["2.0", "70"]]
     fit = refpca.pca(rows, uncertainty="last-digit")
     assert fit == refpca.pca(rows, uncertainty=["0.05", "0.5"])
     path = write("".join(",".join(row) + "\n" for row in rows), "t.csv")

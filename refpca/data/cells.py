@@ -31,13 +31,13 @@ _NOT_FINITE = frozenset({"inf", "infinity"})
 FLOAT_TYPES = {"float32": (24, -126, 128), "float64": (53, -1022, 1024)}
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     return text.strip().replace("\N{MINUS SIGN}", "-").lower()
 
 
 def looks_numeric(text: str) -> bool:
     """Whether the text is spelled as a number, even one too large to accept."""
-    text = _tidy(text)
+    text = tidy(text)
     return any(form.fullmatch(text) for form in (_DECIMAL, _FRACTION, _HEXADECIMAL))
 
 
@@ -59,7 +59,7 @@ def _exponent(text: str | None, limit: int) -> int:
 def _parse(original: str) -> tuple[int, int]:
     if len(original) > MAX_CELL_LENGTH:
         raise InputError(f"the cell is longer than {MAX_CELL_LENGTH:,} characters; shorten it")
-    text = _tidy(original)
+    text = tidy(original)
     # Decimal, unlike int, reads any number of digits whatever the interpreter's limit is.
     if match := _DECIMAL.fullmatch(text):
         _exponent(match[1], MAX_EXPONENT)
@@ -85,7 +85,7 @@ def _not_a_number(value: object) -> InputError:
         if is_missing(value):
             return InputError(MISSING_VALUE)
         if isinstance(value, str | float | Decimal) or hasattr(value, "_mpf_"):
-            if _tidy(str(value)).lstrip("+-") in _NOT_FINITE:
+            if tidy(str(value)).lstrip("+-") in _NOT_FINITE:
                 return InputError("the value is infinite; give a finite number")
     if not isinstance(value, str | float | complex | Decimal):
         return InputError(

@@ -7,7 +7,7 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
-from refpca.data.cells import exact
+from refpca.data.cells import exact, tidy
 from refpca.data.entries import Entries
 from refpca.data.floats import reading_floats
 from refpca.data.table import (
@@ -32,7 +32,7 @@ def _is_last_digit(uncertainty: Any) -> bool:
 def _half_of_last_digit(cell: Any) -> Fraction:
     if isinstance(cell, str | Decimal | Integral):
         try:
-            exponent = Decimal(str(cell).strip().lower().replace("d", "e")).as_tuple().exponent
+            exponent = Decimal(tidy(str(cell)).replace("d", "e")).as_tuple().exponent
             return Fraction(10) ** int(exponent) / 2
         except (InvalidOperation, ValueError):
             pass
