@@ -15,7 +15,6 @@ from refpca.engine.bounds.rounded import (
     ComplexRow,
     Flipped,
     RoundedNumber,
-    Withheld,
     as_mpf,
     decimal_text,
 )
@@ -53,7 +52,7 @@ def as_text(numbers: Iterable[RoundedNumber], digits: int) -> tuple[str, ...]:
 def _as_shown(numbers: Iterable[RoundedNumber], digits: int) -> tuple[str, ...]:
     """As text, but with its enclosure in the place of a number that is withheld."""
     return tuple(
-        f"[{', '.join(ends_of(x, digits))}]" if isinstance(x, Withheld) else as_text([x], digits)[0]
+        f"[{', '.join(ends_of(x, digits))}]" if x.withheld else as_text([x], digits)[0]
         for x in numbers
     )
 

@@ -137,6 +137,11 @@ def certificate_of(
     return certificate
 
 
+def given_scales(squares: Iterable[Fraction]) -> list[Fraction]:
+    """The user's scales are rational, and a fit keeps their squares."""
+    return [Fraction(isqrt(own.numerator), isqrt(own.denominator)) for own in squares]
+
+
 def check_size(height: int, width: int, digits: int) -> None:
     if (
         height * width > limits.MAX_CELLS
@@ -192,7 +197,7 @@ def of_pca(
     squares = covariance.squared_scales
     options: dict[str, Any] = {"scale": squares is not None}
     if squares is not None and list(squares) != list(covariance.variances):
-        options["scale"] = [Fraction(isqrt(s.numerator), isqrt(s.denominator)) for s in squares]
+        options["scale"] = given_scales(squares)
     options["keep"] = rule.share or rule.name or rule.count
     if covariance.mean is None or covariance.divisor is None:
         if scores or rows is not None:

@@ -1,10 +1,9 @@
 """Certificates of rational problems that are complex or have a second matrix."""
 
 from fractions import Fraction
-from math import isqrt
 from typing import Any
 
-from refpca.analysis.certificates import Certificate, certificate_of, check_size
+from refpca.analysis.certificates import Certificate, certificate_of, check_size, given_scales
 from refpca.analysis.general.eigh import GeneralEighResult
 from refpca.analysis.general.matrices import conjugated
 from refpca.analysis.general.pairs import has_exact_form
@@ -73,8 +72,7 @@ def of_pca(fit: GeneralPCA) -> Certificate:
     rows, rule, scale = fit._fitted, fit._rule, fit._scaled.scale
     options: dict[str, Any] = {"scale": scale, "keep": rule.share or rule.name or rule.count}
     if not isinstance(scale, bool):
-        roots = (Fraction(isqrt(own.numerator), isqrt(own.denominator)) for own in scale)
-        options["scale"] = [own for root in roots for own in (root, root)]
+        options["scale"] = [own for root in given_scales(scale) for own in (root, root)]
     data = _fractions(fit._scaled.entries.enclose(0))
     check_size(len(data), len(data[0]), fit.digits)
     if rows is None or fit.divisor is None:

@@ -9,7 +9,7 @@ from operator import mul
 from refpca.analysis.covariance import Symmetrize, rational_matrix
 from refpca.data.entries import Entries
 from refpca.data.moments import check_side
-from refpca.engine.bounds.derived import Enclosed, real_form, sharpened, symmetric_part
+from refpca.engine.bounds.derived import Enclosed, Encloser, real_form, sharpened, symmetric_part
 from refpca.engine.bounds.enclosure import Enclosure, spread
 from refpca.engine.bounds.interval import Interval
 from refpca.engine.bounds.matrices import Gram, Pencil, SymmetricMatrix
@@ -18,7 +18,6 @@ from refpca.engine.tuning import MOST_CANCELLED_BITS
 from refpca.errors import InputError
 from refpca.messages import listing
 
-Encloser = Callable[[int], Enclosure]
 _FIRST_BITS = 128
 
 
@@ -41,7 +40,7 @@ def hermitian(entries: Entries, symmetrize: Symmetrize, is_negated: bool = False
         return -found if is_negated else found
 
     entries.is_hermitian = not symmetrize
-    sharpened(enclose, _FIRST_BITS)
+    sharpened(enclose, _FIRST_BITS)  # so that an asymmetry is reported before any solving
     return enclose
 
 
@@ -96,13 +95,11 @@ class WeightedRows:
 
 def _narrow(numbers: Callable[[int], list[Interval]], bits: int) -> list[Interval]:
     """If it can be, each to so many bits of its own size, however small beside the others."""
-    extra = 0
-    while (
-        not all(own.is_narrow(bits) for own in numbers(bits + extra))
-        and extra < MOST_CANCELLED_BITS
-    ):
+    extra, found = 0, numbers(bits)
+    while extra < MOST_CANCELLED_BITS and not all(own.is_narrow(bits) for own in found):
         extra = 4 * extra + _FIRST_BITS
-    return numbers(bits + extra)
+        found = numbers(bits + extra)
+    return found
 
 
 class Scaled:

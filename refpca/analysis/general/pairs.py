@@ -164,9 +164,10 @@ class PartialPairs(IntervalPairs):
         return found or surviving_digits(self.system.bounds(self.step * index) * own, self.digits)
 
     def root(self, index: int, factor: Fraction = Fraction(1)) -> RoundedNumber:
-        found = unless_open(self.system.rounded_root, self.step * index, self.digits, factor)
+        if found := unless_open(self.system.rounded_root, self.step * index, self.digits, factor):
+            return found
         square = not_negative(self.system.bounds(self.step * index)).times(factor)
-        return found or surviving_digits(square.sqrt(self.precision.bits), self.digits)
+        return surviving_digits(square.sqrt(self.precision.bits), self.digits)
 
     def exceeds(self, index: int, bar: Quantity) -> bool | None:
         if (own := bar(self.precision.bits)).width:

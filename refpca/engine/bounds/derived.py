@@ -14,11 +14,11 @@ from refpca.engine.bounds.rounding import Unsettled
 from refpca.engine.integers.product import Matrix, largest, unit_rows
 from refpca.errors import Undecided
 
-Entries = Callable[[int], Enclosure]
+Encloser = Callable[[int], Enclosure]
 """A matrix, from arithmetic at so many bits. May raise Unsettled."""
 
 
-def sharpened(entries: Entries, bits: int) -> Enclosure:
+def sharpened(entries: Encloser, bits: int) -> Enclosure:
     """With a radius below 2^-bits of the largest entry, however many bits cancel on the way."""
     extra = tuning.RETRY_MARGIN_BITS
     while extra <= bits + tuning.MOST_CANCELLED_BITS:
@@ -43,7 +43,7 @@ def symmetric_part(matrix: Enclosure) -> Enclosure:
 class Enclosed(SymmetricMatrix):
     """It has no exact form, so no equality between its eigenvalues can be proved."""
 
-    def __init__(self, size: int, entries: Entries) -> None:
+    def __init__(self, size: int, entries: Encloser) -> None:
         self.size, self._entries = size, entries
 
     def _enclose(self, bits: int) -> Enclosure:

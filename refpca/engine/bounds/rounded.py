@@ -127,7 +127,7 @@ def as_mpf(numbers: Iterable[RoundedNumber], digits: int) -> tuple[Mpf, ...]:
             own._mpf_ = raw
         return made
     return tuple(
-        mp.nan if isinstance(x, Withheld) else mp.make_mpf(*_binary([x.mantissa], x.exponent, bits))
+        mp.nan if x.withheld else mp.make_mpf(*_binary([x.mantissa], x.exponent, bits))
         for x in numbers
     )
 
