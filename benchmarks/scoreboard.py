@@ -5,34 +5,61 @@ python benchmarks/scoreboard.py > docs/scoreboard.md
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
 
-from refpca.checking.adapters import ADAPTERS
-from refpca.checking.cases import all_cases
-from refpca.checking.suite import Report, run_suite
+from refpca.checking.adapters import ADAPTERS, Adapter
+from refpca.checking.builder import expected_of
+from refpca.checking.conventions import Conventions
+from refpca.checking.failures import table_text
+from refpca.checking.fuzzing.hunt import generated
+from refpca.checking.fuzzing.shrinking import shrink
+from refpca.checking.report import Report
+from refpca.checking.runner import Command, Outcome, Runner
+from refpca.checking.selection import Selection, select
 from refpca.checking.verdict import Verdict
 from refpca.errors import InputError
 from refpca.messages import listing
 from refpca.output.document import Grid
 from refpca.output.render import markdown_lines
 
-INTRODUCTION = """\
+FUZZ_CASES, SHRINK_SECONDS, TIMEOUT_SECONDS = 1000, 8, 120
+MOST_CELLS_SHRUNK = 5000
+VISIBLE_RATIO = 1000
+"""An error of fewer tolerances is counted, but is too small to lead the page."""
+FIFTY_DIGITS = 166
+
+INTRODUCTION = f"""\
 # Scoreboard
 
-How real implementations fare on the [conformance vectors](checking.md), with default settings.
-`python benchmarks/scoreboard.py > docs/scoreboard.md` writes this page. Each adapter runs every
-case that it has the features for.
+How real implementations fare on the [conformance vectors](checking.md) and on {FUZZ_CASES:,}
+generated cases, with default settings. `python benchmarks/scoreboard.py > docs/scoreboard.md`
+writes this page.
 
-Conventions are declared by each adapter and cost nothing: the divisor, the layout and the signs.
+The cases are built to be hard, and most of these libraries are accurate on ordinary data. A
+convention costs nothing: each adapter declares its divisor, its layout and its largest k. A solver
+that is approximate by design is counted apart, and so is a refusal. The versions are in the last
+table; a later one may differ, and so may the wrong digits on another machine.
+
+## The faults
+
+Each is the shrunk form of a failing case. Eigenvalues are given with the divisor n - 1, whatever
+the library uses. `refpca check --adapter NAME --features --dtype all --only ID` runs the vector
+that it came from, and `refpca fuzz` with those options starts on the generated cases."""
+
+MARKS = """\
+## The counts
+
 A cell gives passes over cases run, followed by what the others were:
 
 | Mark | Meaning |
 | --- | --- |
-| F | a fault: an answer outside the tolerance |
+| F | a fault: an answer outside the [tolerance](tolerances.md) |
 | A | outside the tolerance, from a solver that is approximate by design |
 | R | a well-posed case was refused with an error; often a documented limit |
 | I | an input with no answer was answered; leaving out rows with NaN, say, may be by design |
-| X | no reply |
-"""
+| X | no reply |"""
 
 
 def mark(verdict: Verdict) -> str:
@@ -43,54 +70,146 @@ def mark(verdict: Verdict) -> str:
     return {"pass": "", "refused": "R"}.get(verdict.verdict, "X")
 
 
-def cell(verdicts: list[Verdict]) -> str:
-    marks = Counter(mark(verdict) for verdict in verdicts if verdict.verdict != "skipped")
+def cell(outcomes: list[Outcome]) -> str:
+    marks = Counter(mark(outcome.verdict) for outcome in outcomes)
     others = "".join(f" {count}{name}" for name, count in sorted(marks.items()) if name)
     return f"{marks['']}/{marks.total()}{others}" if marks else ""
+
+
+def cause(verdict: Verdict) -> str:
+    if "whitened" in verdict.message:
+        return "whitened variance is not 1"
+    if "not a finite number" in verdict.message:
+        return "NaN in the answer"
+    if known := verdict.findings.keys() & {"cancellation", "invented-variance", "squared"}:
+        return min(known)
+    is_about_values = verdict.message.startswith(("eigenvalues", "singular values", "only"))
+    return "wrong values" if is_about_values else "wrong vectors"
+
+
+def numbers(values: list[float] | list[str]) -> str:
+    return listing([f"{float(value):.6g}" for value in values], 4)
+
+
+@dataclass
+class Entry:
+    name: str
+    problem: str
+    version: str
+    vectors: list[Outcome]
+    fuzzed: list[Outcome]
+    faults: list[list[str]]
+
+
+def reproducer(first: Outcome, small: Outcome, conventions: Conventions) -> list[str]:
+    case, reply, expected = small.case, small.reply or {}, expected_of(small.case) or {}
+    key = "singular_values" if case.problem == "svd" else "eigenvalues"
+    n, p = case.record["n"], case.record["p"]
+    factor = float(conventions.divisor(n, p) / (n - 1)) if case.problem == "pca" else 1
+    given = [float("nan" if x in (None, "NA") else x) * factor for x in reply.get(key, [])]
+    got, true = numbers(given[: case.k]), numbers(expected[key])
+    options = [
+        case.dtype,
+        f"k = {case.k}",
+        *(key for key in case.options if key in ("scale", "whiten")),
+    ]
+    wrong = f"{got}, for {true}" if got != true else small.verdict.message
+    table = table_text(case)
+    shown = (
+        table if table and table.startswith("[") else f"{n} x {p}, {table or 'too large to show'}"
+    )
+    return [shown, ", ".join(options), wrong, first.case.id]
+
+
+def faults_of(outcomes: list[Outcome], runner: Runner, selection: Selection) -> Iterator[list[str]]:
+    by_cause: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        is_visible = (outcome.verdict.error_over_tolerance or VISIBLE_RATIO) >= VISIBLE_RATIO
+        if mark(outcome.verdict) == "F" and (is_visible or "whitened" in outcome.verdict.message):
+            by_cause.setdefault(cause(outcome.verdict), []).append(outcome)
+    for name, own in by_cause.items():
+        # A vector has a lasting id, and the grossest error makes the plainest example.
+        first = max(
+            own,
+            key=lambda o: (
+                o.case.cells <= MOST_CELLS_SHRUNK,
+                o.case.family != "fuzz",
+                o.verdict.error_over_tolerance or 0,
+            ),
+        )
+        small = shrink(first, runner, selection, SHRINK_SECONDS, cause)
+        yield [name, *reproducer(first, small, runner.conventions)]
+
+
+def score(name: str, adapter: Adapter, problem: str) -> Entry:
+    version, dtypes = adapter.version(), adapter.dtypes
+    precision = FIFTY_DIGITS if adapter.has_any_precision else None
+    selection = Selection(problem, dtypes, adapter.features, precision, adapter.max_k)
+    conventions = adapter.conventions if problem == "pca" else Conventions()
+    with Command(adapter.command, TIMEOUT_SECONDS) as command:
+        runner = Runner(command, conventions)
+        cases = [case for case in select([], problem) if not selection.why_skipped(case)]
+        vectors = [runner.run(selection.adapted(case)) for case in cases]
+        fuzzed = [runner.run(case) for case in islice(generated(1, selection), FUZZ_CASES)]
+        faults = list(faults_of(vectors + fuzzed, runner, selection))
+    return Entry(
+        name, problem, version + f", {precision} bits" * bool(precision), vectors, fuzzed, faults
+    )
 
 
 def print_table(grid: Grid) -> None:
     print("", *markdown_lines([grid]), sep="\n")
 
 
+def families_failed(entry: Entry) -> str:
+    failed = Counter(o.case.family for o in entry.vectors if mark(o.verdict) == "F")
+    return ", ".join(f"{family} {count}" for family, count in failed.most_common())
+
+
+def sign_rule(entry: Entry) -> str:
+    return ", ".join(Report("", {}, [o.verdict for o in entry.vectors]).sign_rules) or "none"
+
+
 def main() -> None:
-    reports = {}
+    entries, absent = [], []
     for name, adapter in ADAPTERS.items():
         try:
-            reports[name] = report = Report(adapter.version(), {})
+            entries += [score(name, adapter, problem) for problem in adapter.problems]
         except InputError as error:
-            print(f"{name}: {error}", file=sys.stderr)
-            continue
-        dtypes = ["float64", "float32"][: 1 + adapter.has_float32]
-        run_suite(
-            adapter.command, all_cases(), report, adapter.conventions, dtypes, adapter.features, 120
-        )
-    print(INTRODUCTION, "## In all", sep="\n")
-    rows = [
-        (name, r.implementation, ", ".join(r.sign_rules) or "none", cell(r.verdicts))
-        for name, r in reports.items()
+            absent.append(f"{name} ({error})")
+        print(name, file=sys.stderr)
+    print(INTRODUCTION)
+    faults = [
+        [e.name + f" ({e.problem})" * (e.problem != "pca"), *row]
+        for e in entries
+        for row in e.faults
     ]
-    print_table(Grid(["adapter", "version", "sign rule seen", "result"], rows, 3))
-    print("\n## By family")
-    for is_sklearn in (True, False):
-        chosen = {
-            n: r.families() for n, r in reports.items() if n.startswith("sklearn") == is_sklearn
-        }
-        families = sorted({case.family for case in all_cases()})
-        body = [
-            [family, *(cell(found[family]) for found in chosen.values())] for family in families
-        ]
-        print_table(Grid(["family", *chosen], body))
-    print("\n## The faults")
-    faults: dict[tuple[str, str], list[str]] = {}
-    for name, report in reports.items():
-        for verdict in report.verdicts:
-            if mark(verdict) == "F":
-                cause = ", ".join(verdict.findings) or verdict.message.partition(" off by")[0]
-                cause = "an axis is left out" if cause.startswith("only") else cause
-                faults.setdefault((name, cause), []).append(verdict.id)
-    listed = [[*key, listing(ids, 3)] for key, ids in faults.items()]
-    print_table(Grid(["adapter", "diagnosis, or what was wrong", "cases"], listed, 3))
+    print_table(Grid(["adapter", "fault", "table", "asked", "result", "from"], faults, 6))
+    print("", MARKS, sep="\n")
+    rows = [
+        (
+            e.name,
+            e.problem,
+            e.version,
+            sign_rule(e),
+            families_failed(e),
+            cell(e.vectors),
+            cell(e.fuzzed),
+        )
+        for e in sorted(entries, key=lambda entry: entry.problem != "pca")
+    ]
+    header = [
+        "adapter",
+        "problem",
+        "version",
+        "sign rule seen",
+        "faults by family",
+        "vectors",
+        "generated",
+    ]
+    print_table(Grid(header, rows, 5))
+    if absent:
+        print(f"\nNot run: {'; '.join(absent)}.")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,10 @@ TRUSTED = {
     "reference/eigenpairs.py": REFERENCE,
     "reference/pca.py": REFERENCE,
     "symbolic/kernel/rules.py": ["tests/test_kernel.py"],
-    "checking/grading.py": ["tests/test_grading.py"],
+    **{
+        f"checking/grading/{name}.py": ["tests/test_grading.py", "tests/test_grading_more.py"]
+        for name in ("measures", "truth", "pca", "scores", "decompositions")
+    },
 }
 SWAPS = {
     ast.Add: ast.Sub,

@@ -17,8 +17,8 @@ from tables import fuzzing, random_rows
 import refpca
 from refpca.checking.adapters import ADAPTERS
 from refpca.checking.conventions import Conventions
+from refpca.checking.judging import judge_case
 from refpca.checking.process import NoReply, read_reply
-from refpca.checking.verdict import judge_case
 from refpca.testing import cases
 
 
@@ -203,10 +203,11 @@ def test_sound_methods_pass_everything(name, cli):
 
 @pytest.mark.parametrize("name", ADAPTERS)
 def test_each_adapter_declares_its_conventions_rightly(name, cli):
-    _, found = run_adapter(cli, name, "--features", "--only", "textbook/mixed-10-two,scale/10x2")
-    assert found["textbook/mixed-10-two"]["verdict"] == "pass"
-    # ARPACK cannot find every component.
-    assert found["scale/10x2"]["verdict"] == ("refused" if name == "sklearn-arpack" else "pass")
+    adapter, only = ADAPTERS[name], "textbook/mixed-10-two,scale/iris,model/moved,model/float32"
+    options = ["--only", only] if "pca" in adapter.problems else ["--problem=svd", "--only=svd/5x5"]
+    options += ["--max-k=-1"] * (name == "r-rspectra")  # it does not centre at the full k
+    _, found = run_adapter(cli, name, "--features", "--rtol=1e-6", *options)
+    assert {case["verdict"] for case in found.values()} - {"skipped"} == {"pass"}
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from tables import CROSS
 import refpca
 from refpca.checking.cases import FEATURES
 from refpca.checking.conventions import Conventions
-from refpca.checking.verdict import judge_case
+from refpca.checking.judging import judge_case
 from refpca.testing import assert_case, assert_pca, cases
 
 SMALL = [case for case in cases() if case.cells < 2000]
@@ -250,7 +250,7 @@ def test_each_part_fails_just_beyond_its_tolerance(part, allowed):
         {"mean": [0]},
         {"scores": CROSS[:3]},
         {"scores": [[*row, 9] for row in CROSS[:2]] + [[0, 1, 9], [0, 9, 9]]},
-        {"components": None, "scores": CROSS},
+        {"components": None, "scores": CROSS[::-1]},
         {"whiten": True},
         {"whiten": True, "scores": CROSS},
         {"explained_variance_ratio": [80, 20]},

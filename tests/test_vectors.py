@@ -8,9 +8,9 @@ from pathlib import Path
 
 import flint
 import jsonschema
-import numpy
 import pytest
 from oracle import expected
+from refpca.conformance.adapters.plain_numpy import held
 
 from refpca.checking.builder import build_vectors
 from refpca.checking.cases import all_cases, vector_files
@@ -35,11 +35,9 @@ def test_the_vectors_follow_their_schema_and_are_many_and_small():
 
 
 def test_inputs_read_the_same_as_text_and_as_floats():
-    for case in ANSWERED:
+    for case in (case for case in ANSWERED if case.dtype != "longdouble"):
         cells = {cell for row in case.block for cell in row}
-        assert all(
-            Fraction(float(numpy.dtype(case.dtype).type(float(x)))) == Fraction(x) for x in cells
-        ), case
+        assert all(Fraction(float(held(float(x), case.dtype))) == Fraction(x) for x in cells), case
 
 
 def test_requests_hold_no_answers():
@@ -50,6 +48,11 @@ def test_requests_hold_no_answers():
             assert case.result == "invalid" or request["data"] == case.data
 
 
+def _roots(matrix):
+    roots = [root.real for root, count in matrix.charpoly().complex_roots() for _ in range(count)]
+    return sorted((Decimal(root.mid().str(60, radius=False)) for root in roots), reverse=True)
+
+
 def certified_by_arb(case):
     """Eigenvalues from FLINT's exact characteristic polynomial and Arb's certified roots."""
     weights = [
@@ -58,6 +61,9 @@ def certified_by_arb(case):
     rational = lambda x: flint.fmpq(*Fraction(x).as_integer_ratio())  # noqa: E731
     X = flint.fmpq_mat([list(map(rational, row)) for row in case.block])
     n, w = X.nrows(), flint.fmpq_mat([list(map(rational, weights))])
+    if case.problem != "pca":
+        roots = _roots(X if case.problem == "eigh" else X.transpose() * X)
+        return roots if case.problem == "eigh" else [Context(60).sqrt(root) for root in roots]
     X -= flint.fmpq_mat(n, 1, [1] * n) * (w * X) / rational(sum(weights))
     weighted = flint.fmpq_mat([[x * w[0, i] for x in row] for i, row in enumerate(X.tolist())])
     if "scale" in case.options:
@@ -68,8 +74,7 @@ def certified_by_arb(case):
     else:
         matrix = weighted * X.transpose() if n < X.ncols() else weighted.transpose() * X
         matrix /= rational(sum(weights) - 1)
-    roots = [root.real for root, count in matrix.charpoly().complex_roots() for _ in range(count)]
-    return sorted((Decimal(root.mid().str(60, radius=False)) for root in roots), reverse=True)
+    return _roots(matrix)
 
 
 @pytest.mark.parametrize("family", sorted({case.family for case in ANSWERED}))
@@ -79,9 +84,11 @@ def test_independent_tools_agree(family, monkeypatch):
     for case in (case for case in ANSWERED if case.family == family):
         ours = case.record["expected"]
         theirs = [Context(40).plus(value) for value in certified_by_arb(case)[: case.k]]
-        assert list(map(Decimal, ours["eigenvalues"])) == theirs, case
+        values = ours["singular_values" if case.problem == "svd" else "eigenvalues"]
+        assert list(map(Decimal, values)) == theirs, case
         within_oracle = (
-            case.record["p"] <= 8
+            case.problem == "pca"
+            and case.record["p"] <= 8
             and case.record["n"] <= 200
             and family not in ("magnitude", "graded")
         )

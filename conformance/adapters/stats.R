@@ -1,8 +1,14 @@
-# R's prcomp or princomp. prcomp divides by n - 1 and princomp by n. Components are columns.
+# R's prcomp or princomp, irlba's prcomp_irlba, or RSpectra's svds with centring.
+# princomp divides by n and the others by n - 1. Components are columns.
 
 arguments <- commandArgs(trailingOnly = TRUE)
 library(jsonlite)
-if ("version" %in% arguments) cat("R ", format(getRversion()), "\n", sep = "")
+method <- arguments[1]
+version <- paste("R", getRversion())
+if (method %in% c("irlba", "RSpectra")) {
+  version <- paste0(version, ", ", method, " ", packageVersion(method))
+}
+if ("version" %in% arguments) cat(version, "\n", sep = "")
 
 # jsonlite writes 15 digits, and a double needs 17.
 exact <- function(x) structure(sprintf("%.17g", x), dim = dim(x))
@@ -13,8 +19,15 @@ analyse <- function(request) {
   X <- matrix(as.numeric(unlist(rows)), nrow = length(rows), byrow = TRUE)
   scale <- isTRUE(request$scale)
   kept <- seq_len(request$k)
-  if (arguments[1] == "prcomp") {
-    fit <- prcomp(X, scale. = scale)
+  set.seed(1)
+  if (method == "RSpectra") {
+    # It scales columns to unit length, and not to unit variance.
+    fit <- RSpectra::svds(X, request$k, opts = list(center = TRUE, scale = scale))
+    divisor <- if (scale) 1 else nrow(X) - 1
+    return(list(eigenvalues = exact(fit$d^2 / divisor), components = exact(fit$v)))
+  }
+  if (method != "princomp") {
+    fit <- if (method == "irlba") irlba::prcomp_irlba(X, request$k, scale. = scale) else prcomp(X, scale. = scale)
     axes <- fit$rotation
     scores <- fit$x
   } else {
@@ -27,6 +40,7 @@ analyse <- function(request) {
     components = exact(axes[, kept, drop = FALSE]),
     mean = exact(fit$center)
   )
+  if (method == "irlba") reply$approximate <- unbox(TRUE)  # it stops at a residual of 1e-5
   if (nrow(X) <= 1000) reply$scores <- exact(scores[, kept, drop = FALSE])
   reply
 }

@@ -4,17 +4,40 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from functools import cache, cached_property
 from importlib.resources import files
 from operator import mul
 from typing import Any
 
+from refpca.checking.grading.arithmetic import Arithmetic
+from refpca.checking.grading.decompositions import MatrixProblem
+from refpca.checking.grading.truth import Problem
+from refpca.data.cells import as_stored
+from refpca.data.table import whole_table
 from refpca.engine.bounds.rounded import decimal_context
 
 FORMAT_VERSION = 1
-FEATURES = ("scale", "whiten", "weights", "threshold", "rule", "invalid")
-_OPTIONS = ("scale", "whiten", "weights", "threshold", "rule", "order")
+FEATURES = ("scale", "whiten", "weights", "threshold", "rule", "invalid", "new-rows", "sparse")
+_OPTIONS = (
+    *("problem", "precision", "scale", "whiten", "weights", "threshold", "rule"),
+    *("order", "sparse", "new_rows"),
+)
 _EXACT = decimal_context()
+
+
+def stored(value: Any, dtype: str = "float64") -> Any:
+    """The nearest number of the float type, with all of its decimal digits.
+
+    One that a double cannot hold is a string, which a JSON parser does not round.
+    """
+    nearest = as_stored(Fraction(value), dtype)
+    top, bottom = nearest.as_integer_ratio()
+    if bottom == 1 and abs(top) < 2**53:
+        return top
+    places = bottom.bit_length() - 1
+    number = _EXACT.scaleb(Decimal(top * 5**places), -places)
+    return number if dtype != "longdouble" or float(number) == nearest else exact_json(number)
 
 
 def exact_json(value: Any) -> str:
@@ -71,6 +94,15 @@ class Case:
         return self.id.partition("/")[0]
 
     @property
+    def problem(self) -> str:
+        """pca, eigh or svd."""
+        return str(self.record.get("problem", "pca"))
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        return Arithmetic.of(self.dtype, self.record.get("precision"))
+
+    @property
     def dtype(self) -> str:
         return str(self.record["dtype"])
 
@@ -90,7 +122,9 @@ class Case:
 
     @property
     def features(self) -> set[str]:
-        return {*self.options, self.result} & set(FEATURES)
+        """Those that an adapter must have. Storing the table sparse is only a hint."""
+        keys = {key.replace("_", "-") for key in self.options if key != "sparse"}
+        return {*keys, self.result} & set(FEATURES)
 
     @property
     def repeat(self) -> int:
@@ -106,9 +140,39 @@ class Case:
         return expand(self.record["recipe"]) if "recipe" in self.record else self.record["data"]
 
     @property
-    def data(self) -> list[list[float]]:
-        """The table. Converting to float, or to the case's dtype, changes no value."""
-        return [list(map(float, row)) for row in self.block] * self.repeat
+    def data(self) -> list[list[Any]]:
+        """The table, as floats. Converting to the case's dtype changes no value.
+
+        A long double that a double cannot hold is a string.
+        """
+        kept = str if self.dtype == "longdouble" else ()
+        rows = [[x if isinstance(x, kept) else float(x) for x in row] for row in self.block]
+        return rows * self.repeat
+
+    def changed(self, **parts: Any) -> "Case":
+        """A copy with these keys, or without those that are None."""
+        record = {**self.record, **parts}
+        return Case({k: v for k, v in record.items() if v is not None or k not in parts})
+
+    def posed(self) -> Problem | MatrixProblem:
+        """What is asked, for the grader."""
+        table, options = whole_table(self.block), self.options
+        if self.problem != "pca":
+            return MatrixProblem(self.problem, table, self.arithmetic, self.k)
+        threshold = options.get("threshold")
+        return Problem.of(
+            table,
+            arithmetic=self.arithmetic,
+            k=self.k,
+            scale=options.get("scale", False),
+            whiten=options.get("whiten", False),
+            weights=whole_table([[w] for w in options["weights"]])
+            if "weights" in options
+            else None,
+            keep=f"{threshold}e2%" if threshold else options.get("rule"),
+            repeat=self.repeat,
+            new_rows=whole_table(options["new_rows"]) if "new_rows" in options else None,
+        )
 
     def request(self) -> str:
         """One line of JSON, without the answers."""
@@ -120,8 +184,12 @@ class Case:
 def vector_files() -> dict[str, bytes]:
     """The shipped vectors, by file name."""
     folder = files("refpca.conformance") / "vectors"
-    names = sorted(entry.name for entry in folder.iterdir() if entry.name.endswith(".json"))
-    return {name: (folder / name).read_bytes() for name in names}
+    return {
+        prefix + entry.name: entry.read_bytes()
+        for prefix, own in (("", folder), ("more/", folder / "more"))
+        for entry in sorted(own.iterdir(), key=lambda entry: entry.name)
+        if entry.name.endswith(".json")
+    }
 
 
 @cache

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
+from refpca.analysis.options import MAX_DIGITS, whole_number
 from refpca.data.cells import exact
 from refpca.engine.bounds.rounded import brief, decimal_context
 from refpca.errors import InputError
@@ -18,12 +19,15 @@ class Conventions:
     scale_ddof: Fraction | None = None
     """Scales divide by n - scale_ddof; by default they follow `ddof`."""
     vectors_in_columns: bool = False
+    ascending: bool = False
     times_deviation: bool = False
     """Whether each vector is multiplied by the square root of its eigenvalue."""
     sign: str | None = None
     """Which entry must be positive, or the sum; by default signs are free."""
     rtol: Decimal = Decimal(0)
     """An error allowed on top of rounding, relative to the largest eigenvalue."""
+    min_digits: int | None = None
+    """How many correct digits each nonzero eigenvalue or singular value must have."""
 
     def divisor(self, total_weight: Fraction, p: int) -> Fraction:
         if isinstance(self.ddof, str):
@@ -59,6 +63,8 @@ PRESETS = {
     "octave-princomp": Conventions(vectors_in_columns=True),
     "ml-pca": Conventions(),
     "pca-js": Conventions("p"),
+    "opencv": Conventions(_N),
+    "numpy-eigh": Conventions(vectors_in_columns=True, ascending=True),
 }
 
 
@@ -68,6 +74,7 @@ def read_conventions(
     scale_ddof: object = None,
     rtol: object = None,
     sign: str | None = None,
+    min_digits: int | None = None,
 ) -> Conventions:
     """A preset, with whatever else is given in place of its own."""
     if isinstance(preset, str) and preset not in PRESETS:
@@ -82,4 +89,7 @@ def read_conventions(
     slack = exact(rtol or 0, "rtol")
     if not 0 <= slack < 1:
         raise InputError("rtol must be at least 0 and below 1")
-    return replace(found, sign=sign, rtol=decimal_context(20).divide(*slack.as_integer_ratio()))
+    if min_digits is not None:
+        min_digits = whole_number(min_digits, "min_digits", 1, MAX_DIGITS)
+    allowed = decimal_context(20).divide(*slack.as_integer_ratio())
+    return replace(found, sign=sign, rtol=allowed, min_digits=min_digits)

@@ -6,10 +6,13 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import accumulate, product
 from operator import mul, sub
+from typing import TypeVar
 
-from refpca.checking.answer import Answer, Malformed, Vector
-from refpca.checking.grading import eigenvalue_measure, measures
-from refpca.checking.truth import Problem, Tolerance, Truth
+from refpca.checking.answer import Answer, Decomposition, Vector
+from refpca.checking.grading.arithmetic import Arithmetic
+from refpca.checking.grading.measures import all_within, columns_of, dots
+from refpca.checking.grading.pca import eigenvalue_measure, measures
+from refpca.checking.grading.truth import Problem, Tolerance, Truth
 from refpca.data.cells import as_stored
 from refpca.data.table import whole_table
 from refpca.errors import InputError
@@ -18,50 +21,30 @@ from refpca.formulas import to_decimal
 Findings = dict[str, str]
 """Codes, each with a sentence."""
 Reading = tuple[Findings, Answer]
+Laid = TypeVar("Laid", Answer, Decomposition)
 ROUNDED_AGAIN_UP_TO = 20_000  # cells
 _NOISE_MARGIN = 16  # how far below one column's noise an error may fall by chance
-_SINGLE = Decimal(2) ** -24
+_SINGLE, _DOUBLE = Arithmetic.of("float32"), Arithmetic.of("float64")
+LEAKS = (
+    (_DOUBLE, {"double-precision": "part of the work, or the answer, passed through float64"}),
+    (_SINGLE, {"single-precision": "the work was done in float32"}),
+)
+LAYOUTS = {
+    "transposed": "the vectors are columns, not rows",
+    "ascending": "the vectors and their values come smallest first",
+}
 
 
-def transposed(answer: Answer) -> Answer:
-    rows = answer.components
-    return (
-        answer
-        if rows is None
-        else replace(answer, components=list(map(list, zip(*rows, strict=True))))
-    )
-
-
-def unit_loadings(answer: Answer) -> Answer:
-    """Divide each component by the square root of its eigenvalue."""
-    if answer.components is None or answer.eigenvalues is None:
-        return answer
-    pairs = zip(answer.components, answer.eigenvalues, strict=False)
-    return replace(
-        answer, components=[[x / v.sqrt() if v > 0 else x * 0 for x in row] for row, v in pairs]
-    )
-
-
-def _reversed(answer: Answer) -> Answer:
-    def back(values: Vector | None) -> Vector | None:
-        return values and values[::-1]
-
-    return Answer(
-        back(answer.eigenvalues),
-        answer.components and answer.components[::-1],
-        answer.mean,
-        back(answer.explained_variance_ratio),
-        back(answer.singular_values),
-        answer.scores and [row[::-1] for row in answer.scores],
-        answer.transformed and [row[::-1] for row in answer.transformed],
-    )
+def layouts(answer: Laid) -> Iterator[tuple[Findings, Laid]]:
+    """The answer as it stands, and in each other layout."""
+    for flip, back in product((False, True), repeat=2):
+        laid_out = answer.transposed() if flip else answer
+        codes = ["transposed"] * flip + ["ascending"] * back
+        yield {code: LAYOUTS[code] for code in codes}, laid_out.reversed() if back else laid_out
 
 
 def _fits(answer: Answer, truth: Truth, tolerance: Tolerance) -> bool:
-    try:
-        return all(measure.ratio <= 1 for measure in measures(answer, truth, tolerance))
-    except Malformed:
-        return False
+    return all_within(lambda: measures(answer, truth, tolerance))
 
 
 def _value_readings(answer: Answer, truth: Truth, tolerance: Tolerance) -> Iterator[Reading]:
@@ -108,22 +91,17 @@ def _share_readings(answer: Answer, truth: Truth) -> Iterator[Reading]:
 
 def _readings(answer: Answer, truth: Truth, tolerance: Tolerance) -> Iterator[Reading]:
     """Every combination of conventions under which at least the eigenvalues fit."""
-    for flip, back in product((False, True), repeat=2):
-        found: Findings = {}
-        laid_out = answer
-        if flip:
-            found["transposed"] = "the components are columns, not rows"
-            laid_out = transposed(answer)
-        if back:
-            found["ascending"], laid_out = "the components come smallest first", _reversed(laid_out)
+    for found, laid_out in layouts(answer):
         for about_values, valued in _value_readings(laid_out, truth, tolerance):
             if eigenvalue_measure(valued.eigenvalues or [], truth, tolerance).ratio > 1:
                 continue
             lengths = {"scaled-loadings": "each component is multiplied by its standard deviation"}
             unscaled = [
-                replace(valued, components=unit_loadings(a).components) for a in (valued, laid_out)
+                replace(valued, components=a.with_unit_loadings().components)
+                for a in (valued, laid_out)
             ]
-            for about_lengths, axes in (({}, valued), *((lengths, a) for a in unscaled)):
+            others = [(lengths, a) for a in unscaled if truth.eigenvalue(0) > tolerance.value]
+            for about_lengths, axes in (({}, valued), *others):
                 for about_shares, whole in _share_readings(axes, truth):
                     yield {**found, **about_values, **about_lengths, **about_shares}, whole
 
@@ -150,7 +128,7 @@ def _truths(truth: Truth) -> Iterator[tuple[Findings, Truth]]:
     yield {}, truth
     if truth.conventions.sign:
         free = replace(truth.conventions, sign=None)
-        yield {"sign": "the signs follow another rule"}, Truth(truth.problem, free)
+        yield {"sign": "the signs follow another rule"}, truth.under(free)
     for found, problem, scale_ddof in _other_problems(truth):
         try:
             yield found, Truth(problem, replace(truth.conventions, scale_ddof=scale_ddof))
@@ -176,11 +154,11 @@ def _is_single(value: Decimal) -> bool:
 
 
 def _was_single_precision(answer: Answer, truth: Truth) -> bool:
-    if truth.problem.dtype != "float64":
+    if truth.problem.arithmetic.bits <= _SINGLE.bits:
         return False
     entries = [x for row in (answer.components or [])[:8] for x in row[:8] if abs(x) not in (0, 1)]
     evidence = entries or answer.eigenvalues or []
-    is_telling = any(_length(x) > 7 for x in evidence)
+    is_telling = sum(_length(x) > 7 for x in evidence) > 1  # one may be short by chance
     if is_telling and all(map(_is_single, evidence)):
         return _fits(answer, truth, Tolerance.of(truth, _SINGLE))
     problem = truth.problem
@@ -201,7 +179,7 @@ def _printed_digits(answer: Answer, truth: Truth) -> int | None:
     if not 2 < digits < 14:
         return None
     lenient = replace(truth.conventions, rtol=truth.p * Decimal(10) ** (1 - digits))
-    other = Truth(truth.problem, lenient)
+    other = truth.under(lenient)
     return digits if _fits(answer, other, Tolerance.of(other)) else None
 
 
@@ -211,7 +189,7 @@ def _shows_cancellation(answer: Answer, truth: Truth, tolerance: Tolerance) -> b
     if not pairs or truth.squared_offset < 100 * truth.eigenvalue(0) / truth.mass_ratio:
         return False
     error = max(abs(x - true) for x, true in pairs)
-    noise = truth.u * truth.squared_offset * truth.mass_ratio
+    noise = truth.problem.arithmetic.u * truth.squared_offset * truth.mass_ratio
     first, first_true = pairs[0]
     uneven = (
         max(abs(x * first_true - true * first) for x, true in pairs) > tolerance.value * first_true
@@ -239,42 +217,85 @@ def _invents_variance(answer: Answer, truth: Truth, tolerance: Tolerance) -> boo
         (x, v) for x, v in pairs if len(v) == truth.p and 2 * sum(v[j] ** 2 for j in constant) < 1
     ]
     rest = Answer([x for x, _ in real], [v for _, v in real])
-    shorter = Truth(replace(truth.problem, k=len(real), whiten=False), truth.conventions)
+    shorter = Truth(
+        replace(truth.problem, k=len(real), whiten=False, new_rows=None), truth.conventions
+    )
     return 0 < len(real) < len(pairs) and _fits(rest, shorter, tolerance)
 
 
 def _slips(answer: Answer, truth: Truth) -> Iterator[Reading]:
     """Mistakes in one part of an answer whose eigenvalues are right."""
-    other = _reversed(answer)
+    other = answer.reversed()
     back = replace(answer, components=other.components, scores=other.scores)
     yield {"unpaired": "the components are in the reverse order of their eigenvalues"}, back
     axes, problem = answer.components, truth.problem
     if answer.scores and axes and len(axes[0]) == truth.p and not problem.whiten:
-        pairs = zip(truth.mean, truth.squared_scales, strict=True)
-        origin = [m / to_decimal(square).sqrt() for m, square in pairs]
+        origin = [m / scale for m, scale in zip(truth.mean, truth.scales, strict=True)]
         offsets = [sum(map(mul, axis, origin)) for axis in axes]
         centred = [list(map(sub, row, offsets)) for row in answer.scores]
         sentence = "the scores are those of rows from which the mean was not subtracted"
         yield {"scores-not-centred": sentence}, replace(answer, scores=centred)
 
 
+def _model_slips(answer: Answer, truth: Truth) -> Iterator[Reading]:
+    """Mistakes in a fitted model's two maps."""
+    table, axes, back = truth.problem.new_rows, answer.components, answer.new_reconstructed
+    if not (table and axes and answer.new_scores) or len(axes[0]) != truth.p:
+        return
+    whiten = truth.problem.whiten
+    roots = [truth.eigenvalue(j).sqrt() if whiten else Decimal(1) for j in range(len(axes))]
+    if not all(roots):
+        return
+    means = [sum(column, Decimal(0)) / table.height for column in truth.projections(axes, table)]
+    shifts = [-mean / root for mean, root in zip(means, roots, strict=True)]
+    moved = [list(map(sub, row, shifts)) for row in answer.new_scores]
+    yield (
+        {"own-mean": "new rows are centred by their own mean, not by the fitted one"},
+        replace(answer, new_scores=moved, new_reconstructed=None),
+    )
+    if not back or len(back[0]) != truth.p or len(answer.new_scores[0]) != len(axes):
+        return
+    negated = [-m for m in truth.mean]
+    yield (
+        {"mean-not-restored": "the way back does not add the mean"},
+        replace(answer, new_reconstructed=[list(map(sub, row, negated)) for row in back]),
+    )
+    if whiten and len(back) == len(answer.new_scores):
+        lacking = [
+            [x * (1 - r) for x, r in zip(row, roots, strict=True)] for row in answer.new_scores
+        ]
+        changes = ([*map(mul, row, truth.scales)] for row in dots(lacking, columns_of(axes)))
+        mended: list[Vector] = [list(map(sub, *pair)) for pair in zip(back, changes, strict=True)]
+        yield (
+            {"whitening-not-undone": "the way back does not undo the whitening"},
+            replace(answer, new_reconstructed=mended),
+        )
+
+
 def diagnose(answer: Answer, truth: Truth) -> Findings:
     """The fewest explanations that make the answer fit, or none."""
+    truth = truth.under(replace(truth.conventions, min_digits=None))
     for about_problem, other in _truths(truth):
         tolerance = Tolerance.of(other)
         if about_problem and _is_weak(other, tolerance):
             continue  # nearly anything would fit
+        tried: list[Answer] = []
         for found, reading in sorted(_readings(answer, other, tolerance), key=lambda r: len(r[0])):
-            if _fits(reading, other, tolerance):
+            if reading not in tried and _fits(reading, other, tolerance):
                 return {**about_problem, **found}
+            tried.append(reading)
     tolerance = Tolerance.of(truth)
-    for found, mended in _slips(answer, truth):
+    for found, mended in (*_slips(answer, truth), *_model_slips(answer, truth)):
         if _fits(mended, truth, tolerance):
             return found
     if _invents_variance(answer, truth, tolerance):
         return {"invented-variance": "rounding noise in a constant column was scaled up"}
     if _was_single_precision(answer, truth):
-        return {"single-precision": "the work was done in float32"}
+        return LEAKS[1][1]
+    if truth.problem.arithmetic.bits > _DOUBLE.bits:
+        leaky = Arithmetic(None, _DOUBLE.bits)
+        if _fits(answer, truth, Tolerance.of(truth, leaky)):
+            return LEAKS[0][1]
     if digits := _printed_digits(answer, truth):
         return {
             "rounded": f"the numbers are cut to about {digits} digits; print more, or give --rtol"

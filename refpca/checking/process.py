@@ -10,10 +10,11 @@ from queue import Empty, Full, Queue
 from threading import Event, Thread
 from typing import IO, Any
 
-from refpca.checking.answer import parse_json
+from refpca.checking.answer import KEYS, parse_json
 from refpca.errors import InputError
 
 _LONGEST_LINE = 1 << 27
+_ANSWERING = {*KEYS, "error"} - {"mean"}
 
 
 class NoReply(Exception):
@@ -34,7 +35,7 @@ def read_reply(line: bytes, name: str, earlier: Container[str] = ()) -> dict[str
         return None
     if set(reply) == {"id"} and reply["id"] == name:
         return dict(reply)
-    if not {"eigenvalues", "components", "error"} & set(reply) or str(reply.get("id")) in earlier:
+    if not _ANSWERING & set(reply) or str(reply.get("id")) in earlier:
         return None
     if reply.get("id") == name:
         return dict(reply)
@@ -88,7 +89,6 @@ class Process:
 
     def ask(self, name: str, request: str, seconds: float) -> dict[str, Any]:
         self._requests.put(request.encode() + b"\n")
-        earlier, self._asked = self._asked, self._asked | {name}
         deadline = time.monotonic() + seconds
         while (remaining := deadline - time.monotonic()) > 0:
             try:
@@ -102,13 +102,21 @@ class Process:
                 self._listener.join(0.5)
                 said = " ".join(self._complaint.decode(errors="replace").split())
                 raise NoReply("crashed", f"ended with status {self._child.returncode}: {said}")
-            if (reply := read_reply(line, name, earlier)) is not None:
+            if (reply := self._reply(line, name)) is not None:
                 return reply
         raise NoReply(
             "timeout",
-            f"no reply in {seconds:g} s; flush one line with eigenvalues or an error per request, "
+            f"no reply in {seconds:g} s; flush one line with an answer or an error per request, "
             "or raise --timeout",
         )
+
+    def _reply(self, line: bytes, name: str) -> dict[str, Any] | None:
+        """A late line about an earlier request is chatter, even if that request has failed."""
+        self._asked.discard(name)
+        try:
+            return read_reply(line, name, self._asked)
+        finally:
+            self._asked.add(name)
 
     def stop(self, patience: float = 0) -> None:
         if self._stopped.is_set():

@@ -1,33 +1,30 @@
 """Runs the conformance vectors on another implementation: --adapter NAME, or -- COMMAND..."""
 
-import shlex
-from argparse import REMAINDER, ArgumentParser, Namespace
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
 
-from refpca.checking.adapters import ADAPTERS
-from refpca.checking.cases import FEATURES
-from refpca.checking.suite import Report, read_expected, run_suite, select
-from refpca.cli.grading import add_convention_options, conventions_of
-from refpca.cli.inputs import comma_list, read_text, seconds
-from refpca.cli.outputs import add_output_options, emit, notify, write_lines
-from refpca.data.cells import FLOAT_TYPES
-from refpca.errors import InputError
+from refpca.checking.cases import Case
+from refpca.checking.failures import read_failure
+from refpca.checking.own_tables import cases_of
+from refpca.checking.report import Report, read_expected
+from refpca.checking.runner import Command, Runner
+from refpca.checking.selection import Selection, select
+from refpca.checking.suite import run_suite
+from refpca.cli.implementations import (
+    USUAL_DTYPES,
+    Implementation,
+    add_implementation_options,
+    write_failure,
+)
+from refpca.cli.inputs import add_reading_options, comma_list, open_files, read_text
+from refpca.cli.outputs import add_output_options, emit, write_lines
+from refpca.data.table import whole_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    option = parser.add_argument
-    option("command", nargs=REMAINDER, metavar="-- COMMAND", help="your adapter")
-    option("--adapter", choices=ADAPTERS, metavar="NAME", help=f"one of {', '.join(ADAPTERS)}")
-    option("--dtype", choices=(*FLOAT_TYPES, "all"), default="float64", help="default: float64")
-    option(
-        "--features",
-        type=comma_list,
-        nargs="?",
-        const=["all"],
-        action="extend",
-        default=[],
-        metavar="A,B",
-        help=f"also send the cases that need these: {', '.join(FEATURES)}, or all",
-    )
+    option = parser.add_mutually_exclusive_group().add_argument
     option(
         "--only",
         type=comma_list,
@@ -36,58 +33,55 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="A,B",
         help="ids, families or globs",
     )
-    option("--expect", metavar="FILE", help="known failures, each line 'ID  # reason'")
-    option(
-        "--timeout", type=seconds, default=20.0, metavar="SECONDS", help="per case (default: 20)"
-    )
-    option(
-        "--failure",
-        default="refpca-failure.json",
-        metavar="FILE",
-        help="where the smallest failing case goes (default: %(default)s)",
-    )
+    option("--data", action="append", metavar="FILE", help="send your own table, not the vectors")
+    option("--replay", metavar="FILE", help="send only the case that check or fuzz wrote there")
+    parser.add_argument("--expect", metavar="FILE", help="known failures, each line 'ID  # reason'")
     add_output_options(parser, ("text", "json", "junit", "markdown"))
-    add_convention_options(parser)
+    add_implementation_options(parser)
+    add_reading_options(parser, with_dtype=False)
+
+
+def _own_cases(arguments: Namespace, selection: Selection) -> Iterator[Case]:
+    stems = [re.sub(r"[^A-Za-z0-9.]+", "-", Path(path).stem) for path in arguments.data]
+    for number, (path, stem) in enumerate(zip(arguments.data, stems, strict=True), 1):
+        diagonal = 1 if selection.problem == "eigh" else None
+        data = open_files(arguments, [path], dtype=None, missing="never", diagonal=diagonal)
+        name = stem if stems.count(stem) == 1 else f"{stem}-{number}"
+        yield from cases_of(whole_table(data), name, selection)
+
+
+def _vectors(patterns: list[str], selection: Selection) -> list[Case]:
+    """Those in a rarer type are not even listed as skipped, unless a pattern names them."""
+    listed = {*USUAL_DTYPES, *selection.dtypes}
+    chosen = select(patterns, selection.problem)
+    return [case for case in chosen if patterns or case.dtype in listed]
 
 
 def run(arguments: Namespace) -> int:
-    command = arguments.command[arguments.command[:1] == ["--"] :]
-    adapter = ADAPTERS.get(arguments.adapter)
-    if bool(command) == bool(adapter):
-        raise InputError("name one implementation: --adapter NAME, or -- COMMAND...")
-    available = adapter.features if adapter else FEATURES
-    if unknown := sorted(set(arguments.features) - {*available, "all"}):
-        raise InputError(f"--features: no {unknown[0]!r} here; choose from {', '.join(available)}")
-    features = available if "all" in arguments.features else arguments.features
-    dtypes = list(FLOAT_TYPES) if arguments.dtype == "all" else [arguments.dtype]
-    if adapter and not adapter.has_float32:
-        if arguments.dtype == "float32":
-            raise InputError(f"the adapter {arguments.adapter} works in float64 only; drop --dtype")
-        dtypes = ["float64"]
-    cases = select(arguments.only)
-    expected = (
-        read_expected(read_text(arguments.expect), arguments.expect) if arguments.expect else {}
+    replayed = arguments.replay and read_failure(read_text(arguments.replay), arguments.replay)
+    if replayed:
+        vars(arguments).update(problem=replayed.problem, precision=replayed.record.get("precision"))
+        arguments.dtype = [replayed.dtype]
+    # A family or a glob would bring in large cases that the user has not seen.
+    named = bool(arguments.only) and all(
+        re.fullmatch(r"[^*?[]+/[^*?[]+", x) for x in arguments.only
     )
-    conventions = conventions_of(arguments, adapter.conventions if adapter else None)
-    name = f"{arguments.adapter} ({adapter.version()})" if adapter else shlex.join(command)
-    report = Report(name, expected)
-    run_suite(
-        adapter.command if adapter else command,
-        cases,
-        report,
-        conventions,
-        dtypes,
-        features,
-        arguments.timeout,
-    )
+    implementation = Implementation.of(arguments, any_size=named or bool(arguments.data))
+    selection = implementation.selection
+    known = read_expected(read_text(arguments.expect), arguments.expect) if arguments.expect else {}
+    report = Report(implementation.name, known)
+    with Command(implementation.command, arguments.timeout) as command:
+        runner = Runner(command, implementation.conventions, arguments.repeat)
+        if replayed:
+            report.record(runner.run(replayed))
+        elif arguments.data:
+            run_suite(runner, list(_own_cases(arguments, selection)), selection, report)
+        else:
+            run_suite(runner, _vectors(arguments.only, selection), selection, report)
     if arguments.format == "junit":
         write_lines([report.junit()], arguments.output)
     else:
         emit(arguments, report.blocks, report.to_dict)
-    if report.smallest:
-        try:
-            write_lines(report.bug_report(), arguments.failure)
-            notify(f"the smallest failing case, {report.smallest[0].id}, is in {arguments.failure}")
-        except InputError as error:  # the verdict stands without it
-            notify(str(error))
+    if report.smallest and not replayed:
+        write_failure(arguments, implementation, report.smallest)
     return 0 if report.ok else 1

@@ -51,7 +51,7 @@ def _delimiter(text: str) -> str:
     return text
 
 
-def add_reading_options(parser: ArgumentParser) -> None:
+def add_reading_options(parser: ArgumentParser, with_dtype: bool = True) -> None:
     option = parser.add_argument_group("reading the table").add_argument
     for name, verb in (("--columns", "use only"), ("--exclude", "leave out")):
         option(
@@ -65,7 +65,8 @@ def add_reading_options(parser: ArgumentParser) -> None:
     option("--drop-constant", action="store_true", help="leave out the columns that never vary")
     option("--labels", metavar="COLUMN", help="the column of row labels")
     option("--transpose", action="store_true", help="variables are in rows")
-    option("--dtype", choices=FLOAT_TYPES, help="first round each cell to this binary type")
+    if with_dtype:
+        option("--dtype", choices=FLOAT_TYPES, help="first round each cell to this binary type")
     option("--sheet", help="which worksheet, array or zipped file; for JSON, columns or index")
     option(
         "--na",

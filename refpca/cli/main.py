@@ -25,6 +25,7 @@ COMMANDS = {
     "prove": "recheck the shipped theorems and refutations",
     "audit": "prove or refute your own claims about matrices",
     "check": "run the conformance vectors on another implementation",
+    "fuzz": "hunt for a fault with generated tables, and shrink it",
     "verify": "grade one implementation's answer on your own table",
     "vectors": "write the conformance vectors to a folder",
     "correspondence": "correspondence analysis of a table of counts",

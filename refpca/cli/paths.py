@@ -7,7 +7,10 @@ from typing import Any
 
 from refpca.errors import InputError
 
-_READ = ("answer", "b", "file", "expect", "project", "pair_weights", "cell_weights", "volumes_file")
+_READ = (
+    *("data", "answer", "b", "file", "expect", "replay", "new_rows", "project"),
+    *("pair_weights", "cell_weights", "volumes_file"),
+)
 _WRITTEN = ("output", "plot", "report", "certificate", "failure")
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
@@ -25,10 +28,13 @@ def check_paths(options: Mapping[str, Any]) -> None:
     """No output may replace an input or another output, or lack its folder."""
     if options.get("certificate") == "-" and options.get("output") in (None, "-"):
         raise InputError("--certificate - takes standard output; send the result to -o FILE")
-    data = options.get("data") or []
-    named = [*([data] if isinstance(data, str) else data), *(options.get(key) for key in _READ)]
+    given = (options.get(key) or [] for key in _READ)
+    named = [path for own in given for path in ([own] if isinstance(own, str) else own)]
+    named += [path.partition("=")[2] for path in options.get("answer") or []]  # PART=FILE
     taken = {_identity(_STANDARD_INPUT if path == "-" else path) for path in named if path}
-    written = [path for key in _WRITTEN if (path := options.get(key)) and path != "-"]
+    # A failing case that is run again is not written again.
+    keys = [key for key in _WRITTEN if key != "failure" or not options.get("replay")]
+    written = [path for key in keys if (path := options.get(key)) and path != "-"]
     if options.get("output") in (None, "-") and _identity(_STANDARD_OUTPUT) in taken - {None}:
         raise InputError("the output is sent to a file that is also read; choose another path")
     for path in written:

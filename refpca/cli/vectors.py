@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> None:
     if not (folder / "README.md").exists():  # one that is there may be the user's own
         contents["README.md"] = (home / "README.md").read_bytes()
     try:
-        (folder / "vectors").mkdir(parents=True, exist_ok=True)
+        (folder / "vectors" / "more").mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make {folder}: {error.strerror}; choose another folder") from None
     for name, data in contents.items():

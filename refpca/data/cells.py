@@ -28,7 +28,13 @@ _DECIMAL_COLUMN = re.compile(r"(?:-?[0-9]{1,200}+(?:\.[0-9]{1,200}+)?+(?:e[+-]?[
 _NOT_FINITE = frozenset({"inf", "infinity"})
 
 # Significand bits, exponent of the smallest normal number, exponent of the overflow threshold.
-FLOAT_TYPES = {"float32": (24, -126, 128), "float64": (53, -1022, 1024)}
+FLOAT_TYPES = {
+    "bfloat16": (8, -126, 128),
+    "float16": (11, -14, 16),
+    "float32": (24, -126, 128),
+    "float64": (53, -1022, 1024),
+    "longdouble": (64, -16382, 16384),
+}
 
 
 def tidy(text: str) -> str:
@@ -172,7 +178,7 @@ def integer_column(cells: Sequence[Any], dtype: str | None = None) -> tuple[list
         cells, kinds = doubles, {float}  # float() rounds correctly, which is what was asked for
     ratios: list[tuple[int, int]] = []
     try:
-        if kinds == {float} and dtype != "float32" and all(map(isfinite, cells)):
+        if kinds == {float} and dtype in (None, "float64") and all(map(isfinite, cells)):
             ratios = list(map(float.as_integer_ratio, cells))
         elif kinds <= {Fraction, int} and dtype is None:
             ratios = [cell.as_integer_ratio() for cell in cells]

@@ -135,7 +135,8 @@ def float_type(dtype: object) -> str:
     """One spelling for NumPy's, PyTorch's, pandas' and Polars' types, in any byte order."""
     name = getattr(dtype, "__name__", None) or getattr(dtype, "name", None) or str(dtype)
     name = str(name).lower().removeprefix("torch.")
-    return {"float[pyarrow]": "float32", "double[pyarrow]": "float64"}.get(name, name)
+    aliases = {"float[pyarrow]": "float32", "double[pyarrow]": "float64", "float128": "longdouble"}
+    return aliases.get(name, name)
 
 
 def column_names(data: Data) -> tuple[str, ...] | None:

@@ -1,92 +1,35 @@
-"""The inputs of the conformance vectors, and the fault that each one hunts.
+"""The families that every PCA must pass, and those for its options."""
 
-Only integers and fractions are used, so that the files come out the same everywhere.
-Never change what an id means: add a new case instead.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
 from fractions import Fraction
-from importlib.resources import files
-from typing import Any
 
-from refpca.checking.cases import expand
-from refpca.data.cells import as_stored
-from refpca.engine.bounds.rounded import decimal_context
-from refpca.formulas import Dense
+from refpca.checking.cases import stored
+from refpca.checking.families.paths import degenerate, stamped
+from refpca.checking.families.tables import (
+    CROSS,
+    ISO,
+    MIXING,
+    TWO,
+    Specs,
+    beside,
+    case,
+    lapack_spectra,
+    mixed,
+    plain,
+    recipe,
+    table,
+    times,
+    with_lengths,
+)
 
-Spec = dict[str, Any]
-Specs = Iterator[Spec]
-Rows = Sequence[Sequence[Any]]
-
-TWO = Fraction(2)
-_MIXING = [[3, 1, 0], [0, 2, 1], [1, 0, 1]]
-_CROSS, _ISO = [[2, 0], [-2, 0], [0, 1], [0, -1]], [[1, 0], [-1, 0], [0, 1], [0, -1]]
 _TABLES = ("iris", "longley", "mtcars", "stackloss", "states", "swiss", "trees", "usarrests")
-
-
-def stored(value: Any, dtype: str = "float64") -> Any:
-    """The nearest number of the float type, with all of its decimal digits."""
-    top, bottom = as_stored(Fraction(value), dtype).as_integer_ratio()
-    places = bottom.bit_length() - 1
-    small = bottom == 1 and abs(top) < 2**53
-    return top if small else decimal_context().scaleb(Decimal(top * 5**places), -places)
-
-
-def case(name: str, hunts: str, rows: Rows | Spec, **options: Any) -> Spec:
-    return {
-        "id": name,
-        "hunts": hunts,
-        "recipe" if isinstance(rows, dict) else "data": rows,
-        **options,
-    }
-
-
-def recipe(n: int, p: int, seed: int = 1, **parts: Any) -> Spec:
-    if "offsets" in parts:
-        parts["offsets"] = list(map(stored, parts["offsets"]))
-    return {"rows": n, "columns": p, "seed": seed, **parts}
-
-
-def plain(n: int, p: int, seed: int = 1) -> list[list[Any]]:
-    return expand(recipe(n, p, seed))
-
-
-def mixed(
-    n: int, offsets: Sequence[Any] = (0, 0, 0), units: Sequence[Any] = (1, 1, 1)
-) -> list[list[Any]]:
-    """Three correlated columns; for n = 100 the eigenvalues are near 448, 158 and 38."""
-    rows = expand(recipe(n, 3, mixing=_MIXING))
-    return [[x * a + b for x, a, b in zip(row, units, offsets, strict=True)] for row in rows]
-
-
-def with_lengths(lengths: Sequence[Any], rotate: bool = True) -> Rows:
-    """Singular values in these proportions: Hadamard contrasts times a whole-number reflection."""
-    p = len(lengths)
-    n = 1 << p.bit_length()
-    contrasts = [
-        [x * (-1) ** (i & j).bit_count() for j, x in enumerate(lengths, 1)] for i in range(n)
-    ]
-    v = range(1, p + 1)
-    reflection = [[sum(x * x for x in v) * (a == b) - 2 * a * b for b in v] for a in v]
-    return (Dense.of(contrasts) @ Dense.of(reflection)).rows if rotate else contrasts
-
-
-def table(name: str) -> Rows:
-    text = (files("refpca.conformance") / "tables" / f"{name}.csv").read_text()
-    return [line.split(",") for line in text.splitlines()[1:]]
-
-
-def beside(rows: Rows, *constants: Any) -> Rows:
-    return [[*row, *constants] for row in rows]
 
 
 def textbook() -> Specs:
     hunts = "a mistake of set-up: the divisor, the order, the layout or the centring"
-    yield case("cross", hunts, _CROSS)
-    yield case("cross-first", "shares taken of the kept variance only", _CROSS, k=1)
-    yield case("cross-swapped", "components left in column order", [row[::-1] for row in _CROSS])
-    yield case("cross-moved", "no centring", [[x + 5, y - 3] for x, y in _CROSS])
+    yield case("cross", hunts, CROSS)
+    yield case("cross-first", "shares taken of the kept variance only", CROSS, k=1)
+    yield case("cross-swapped", "components left in column order", [row[::-1] for row in CROSS])
+    yield case("cross-moved", "no centring", [[x + 5, y - 3] for x, y in CROSS])
     yield case("two-points", hunts, [[0, 0], [2, 4]])
     yield case("one-column", "a single column read as a row", [[1], [2], [6]])
     yield case("three-four", hunts, [[3, 4], [-3, -4], [-2, Fraction(3, 2)], [2, Fraction(-3, 2)]])
@@ -114,22 +57,10 @@ def shapes() -> Specs:
             )
 
 
-def _spectra(p: int, bits: int) -> dict[str, list[Any]]:
-    """LAPACK's test spectra, as singular values: the least eigenvalue is one ulp of the largest."""
-    tiny = TWO**-bits
-    return {
-        "identity": [1] * p,
-        "even": [1 - (1 - tiny) * Fraction(j, p - 1) for j in range(p)],
-        "geometric": [TWO ** -(bits * j // (p - 1)) for j in range(p)],
-        "one-large": [1] + [tiny] * (p - 1),
-        "one-small": [1] * (p - 1) + [tiny],
-    }
-
-
 def spectra() -> Specs:
     for p in (2, 3, 5, 20):
         yield case(f"zero-{p}", "division by a zero norm", [[0] * p] * (p + 1))
-        for name, lengths in _spectra(p, 26).items():
+        for name, lengths in lapack_spectra(p, 26).items():
             hunts = "lost orthogonality or convergence on clustered and graded spectra"
             yield case(f"{name}-diagonal-{p}", hunts, with_lengths(lengths[::-1], rotate=False))
             yield case(f"{name}-rotated-{p}", hunts, with_lengths(lengths))
@@ -140,7 +71,7 @@ def spectra() -> Specs:
 
 def ties() -> Specs:
     hunts = "one vector given twice, or vectors that are not orthogonal within a tie"
-    yield case("isotropic", hunts, _ISO)
+    yield case("isotropic", hunts, ISO)
     yield case("plane", hunts, [[1, 2, 2], [2, 1, -2], [-1, -2, -2], [-2, -1, 2]])
     for lengths, cut in (
         ("2211", 1),
@@ -183,7 +114,7 @@ def rank() -> Specs:
         yield case(f"duplicate-{n}", hunts, [[a, b, a, b] for a, b in rows])
         yield case(f"line-{n}", hunts, [[a, 2 * a, -3 * a, a] for a, _ in rows])
     for r, p in ((1, 8), (2, 8), (5, 8), (10, 20)):
-        yield case(f"{r}-of-{p}", hunts, (Dense.of(plain(30, r)) @ Dense.of(plain(r, p, 7))).rows)
+        yield case(f"{r}-of-{p}", hunts, times(plain(30, r), plain(r, p, 7)))
     yield case("equal-rows", hunts, [[1, 2, 3]] * 5)
     yield case("indicators", hunts, [[int(i % 4 == j) for j in range(4)] for i in range(10)])
     yield case(
@@ -235,7 +166,7 @@ def switches() -> Specs:
         hunts = "a silent change to an approximate solver, on a flat spectrum"
         yield case(f"{n}x{p}", hunts, recipe(n, p), k=2)
     for count, name in ((100, "10000"), (10_000, "1000000")):
-        rows = recipe(100, 3, mixing=_MIXING, offsets=[1000] * 3, repeat=count)
+        rows = recipe(100, 3, mixing=MIXING, offsets=[1000] * 3, repeat=count)
         yield case(f"{name}x3", "error that grows with the length of a sum", rows, k=1)
 
 
@@ -248,12 +179,12 @@ def constant() -> Specs:
 
 
 def _float32() -> Specs:
-    yield case("cross", "a mistake of set-up in single precision", _CROSS)
+    yield case("cross", "a mistake of set-up in single precision", CROSS)
     for name in ("iris", "longley", "usarrests"):
         yield case(name, "errors on real data in single precision", table(name))
     for n, p in ((3, 2), (5, 5), (4, 6), (20, 10), (50, 3)):
         yield case(f"{n}x{p}", "a wrong divisor, visible only on small tables", plain(n, p))
-    for name, lengths in _spectra(5, 12).items():
+    for name, lengths in lapack_spectra(5, 12).items():
         yield case(
             name, "lost orthogonality on clustered and graded spectra", with_lengths(lengths)
         )
@@ -269,13 +200,19 @@ def _float32() -> Specs:
         )
     for layout in "CF":
         for count, name in ((100, "10000"), (10_000, "1000000")):
-            rows = recipe(100, 3, mixing=_MIXING, offsets=[1000] * 3, repeat=count)
+            rows = recipe(100, 3, mixing=MIXING, offsets=[1000] * 3, repeat=count)
             hunts = "a mean summed naively in one memory order; see the correct digits"
             yield case(f"{name}x3-{layout}", hunts, rows, order=layout, k=1)
     yield case("scale", "a wrong divisor in the scales", mixed(10), scale=True)
     yield case("whiten", "whitening in single precision", mixed(100), whiten=True)
     tiny = mixed(100, units=[TWO**-30] * 3)
     yield case("whiten-2^-30", "an absolute floor under the whitening scales", tiny, whiten=True)
+    yield from degenerate()
+    line = [[x * TWO**-14] * 2 for x in (1, -1, 0)]
+    yield case("rank-line-2^-14", "an absolute threshold for the end of Jacobi's sweeps", line)
+    yield case(
+        "sparse-offset", "cancellation on a mostly empty table", stamped(40, 12, 10**5), sparse=True
+    )
 
 
 def float32() -> Specs:
@@ -298,7 +235,7 @@ def _scale() -> Specs:
     for value in ("1", "0.1", "14.62"):
         yield case(f"constant-{value}", hunts, beside(mixed(100), value), result="acceptable")
     for n in (6000, 8000, 10_000):
-        mixing = [[*row, 0] for row in _MIXING] + [[0] * 4]
+        mixing = [[*row, 0] for row in MIXING] + [[0] * 4]
         rows_of = recipe(n, 4, mixing=mixing, offsets=[0, 0, 0, "0.1"])
         yield case(f"constant-{n}-rows", hunts, rows_of, result="acceptable")
 
@@ -365,7 +302,7 @@ def retention() -> Specs:
     for name, share in (("at", 0), ("below", -(TWO**-20)), ("above", TWO**-20)):
         yield case(f"share-{name}", hunts, quarter, threshold=stored(Fraction(3, 4) + share))
     yield case("share-at-stacked", hunts, quarter * 2, threshold=stored("0.75"))
-    yield case("share-half", hunts, _ISO, threshold=stored("0.5"))
+    yield case("share-half", hunts, ISO, threshold=stored("0.5"))
     yield case(
         "share-almost-all",
         "more components than columns",
@@ -401,15 +338,9 @@ def _invalid() -> Specs:
         )
     yield case("no-rows", "an answer for no data", [], k=1)
     yield case("ragged", "a short row padded or recycled", [[1, 2], [3], [4, 0]])
-    yield case("negative-weight", "a negative weight accepted", _CROSS, weights=[3, -1, 1, 1])
-    yield case("zero-weights", "division by a total weight of 0", _CROSS, weights=[0] * 4)
+    yield case("negative-weight", "a negative weight accepted", CROSS, weights=[3, -1, 1, 1])
+    yield case("zero-weights", "division by a total weight of 0", CROSS, weights=[0] * 4)
 
 
 def invalid() -> Specs:
     return ({**spec, "result": "invalid"} for spec in _invalid())
-
-
-FAMILIES: Sequence[Callable[[], Specs]] = (
-    *(textbook, real, shapes, spectra, ties, order, rank, wide, offset, graded, magnitude),
-    *(switches, constant, float32, scale, whiten, weights, retention, invalid),
-)

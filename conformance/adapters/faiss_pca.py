@@ -1,0 +1,24 @@
+"""faiss's PCAMatrix, which works in float32. Eigenvalues are sums of squares, with no divisor."""
+
+import faiss
+import numpy as np
+from refpca.conformance.adapters.serving import Reply, Request, serve
+
+
+def analyse(request: Request) -> Reply:
+    X, k = np.array(request["data"], dtype="float32"), request["k"]
+    model = faiss.PCAMatrix(X.shape[1], k)
+    model.train(X)
+    reply = {
+        "eigenvalues": faiss.vector_to_array(model.eigenvalues)[:k],
+        "components": faiss.vector_to_array(model.A).reshape(k, -1),
+        "mean": faiss.vector_to_array(model.mean),
+    }
+    if "new_rows" in request:
+        scores = model.apply(np.array(request["new_rows"], dtype="float32"))
+        reply.update(new_scores=scores, new_reconstructed=model.reverse_transform(scores))
+    return reply
+
+
+if __name__ == "__main__":
+    serve(analyse, f"faiss {faiss.__version__}")

@@ -1,0 +1,1 @@
+"""Generates cases with structure, and shrinks one that fails."""
