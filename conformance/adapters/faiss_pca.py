@@ -9,15 +9,11 @@ def analyse(request: Request) -> Reply:
     X, k = np.array(request["data"], dtype="float32"), request["k"]
     model = faiss.PCAMatrix(X.shape[1], k)
     model.train(X)
-    reply = {
+    return {
         "eigenvalues": faiss.vector_to_array(model.eigenvalues)[:k],
         "components": faiss.vector_to_array(model.A).reshape(k, -1),
         "mean": faiss.vector_to_array(model.mean),
     }
-    if "new_rows" in request:
-        scores = model.apply(np.array(request["new_rows"], dtype="float32"))
-        reply.update(new_scores=scores, new_reconstructed=model.reverse_transform(scores))
-    return reply
 
 
 if __name__ == "__main__":

@@ -108,9 +108,7 @@ ADAPTERS = {
     ),
     "torch": _python("py_torch.py", "", "PyTorch", ("invalid",), problems=_ALL_PROBLEMS),
     "opencv": _python("open_cv.py", "", "OpenCV for Python", ("new-rows",), PRESETS["opencv"]),
-    "faiss": _python(
-        "faiss_pca.py", "", "faiss", ("new-rows",), Conventions("none"), dtypes=("float32",)
-    ),
+    "faiss": _python("faiss_pca.py", "", "faiss", (), Conventions("none"), dtypes=("float32",)),
     "r-prcomp": _r("prcomp"),
     "r-princomp": _r("princomp"),
     "r-irlba": _r("irlba", "packages jsonlite and irlba", max_k="49%"),
