@@ -11,6 +11,7 @@ from itertools import islice
 
 from refpca.checking.adapters import ADAPTERS, Adapter
 from refpca.checking.builder import expected_of
+from refpca.checking.cases import Case
 from refpca.checking.conventions import Conventions
 from refpca.checking.failures import table_text
 from refpca.checking.fuzzing.hunt import generated
@@ -28,6 +29,7 @@ FUZZ_CASES, SHRINK_SECONDS, TIMEOUT_SECONDS = 1000, 8, 120
 MOST_CELLS_SHRUNK = 5000
 VISIBLE_RATIO = 1000
 """An error of fewer tolerances is counted, but is too small to lead the page."""
+VISIBLE_DIGITS = 2
 FIFTY_DIGITS = 166
 
 INTRODUCTION = f"""\
@@ -40,12 +42,14 @@ writes this page.
 The cases are built to be hard, and most of these libraries are accurate on ordinary data. A
 convention costs nothing: each adapter declares its divisor, its layout and its largest k. A solver
 that is approximate by design is counted apart, and so is a refusal. The versions are in the last
-table; a later one may differ, and so may the wrong digits on another machine.
+table; a later one may differ, and so may the wrong digits on another machine. One fault can account
+for many cases: most of RSpectra's come from asking for every component.
 
 ## The faults
 
-Each is the shrunk form of a failing case. Eigenvalues are given with the divisor n - 1, whatever
-the library uses. `refpca check --adapter NAME --features --dtype all --only ID` runs the vector
+Each is the shrunk form of a failing case, and a fault that a library's solvers share is shown once.
+Eigenvalues are given with the divisor n - 1, whatever the library uses.
+`refpca check --adapter NAME --features --dtype all --only ID` runs the vector
 that it came from, and `refpca fuzz` with those options starts on the generated cases."""
 
 MARKS = """\
@@ -79,12 +83,36 @@ def cell(outcomes: list[Outcome]) -> str:
 def cause(verdict: Verdict) -> str:
     if "whitened" in verdict.message:
         return "whitened variance is not 1"
-    if "not a finite number" in verdict.message:
-        return "NaN in the answer"
-    if known := verdict.findings.keys() & {"cancellation", "invented-variance", "squared"}:
-        return min(known)
-    is_about_values = verdict.message.startswith(("eigenvalues", "singular values", "only"))
-    return "wrong values" if is_about_values else "wrong vectors"
+    if "invented-variance" in verdict.findings:
+        return "variance invented in a constant column"
+    is_wrong = any(
+        digits is not None and digits < VISIBLE_DIGITS for digits in verdict.correct_digits
+    )
+    if is_wrong or verdict.message.startswith(("eigenvalues", "singular values", "only")):
+        return "wrong values" if is_wrong else "inaccurate values"
+    if verdict.message.startswith(("residuals", "orthonormality", "a row of components")):
+        return "wrong vectors"
+    return ""
+
+
+def rows_text(case: Case) -> str:
+    """Equal rows are given once, with their number."""
+    counts = Counter(map(tuple, case.block))
+    if (
+        case.repeat == 1
+        and len(counts) < len(case.block) / 2
+        and len(counts) * case.record["p"] < 40
+    ):
+        texts = ((table_text(case.changed(data=[row], n=1)), n) for row, n in counts.items())
+        return "the rows " + ", ".join(
+            f"`{str(text)[1:-1]}`" + f" {n} times" * (n > 1) for text, n in texts
+        )
+    text, shape = table_text(case), f"{case.record['n']} x {case.record['p']}"
+    return (
+        f"`{text}`"
+        if text and text.startswith("[")
+        else f"a table of {shape}{f', {text}' * bool(text)}"
+    )
 
 
 def numbers(values: list[float] | list[str]) -> str:
@@ -98,10 +126,10 @@ class Entry:
     version: str
     vectors: list[Outcome]
     fuzzed: list[Outcome]
-    faults: list[list[str]]
+    faults: dict[str, str]
 
 
-def reproducer(first: Outcome, small: Outcome, conventions: Conventions) -> list[str]:
+def reproducer(first: Outcome, small: Outcome, conventions: Conventions) -> str:
     case, reply, expected = small.case, small.reply or {}, expected_of(small.case) or {}
     key = "singular_values" if case.problem == "svd" else "eigenvalues"
     n, p = case.record["n"], case.record["p"]
@@ -113,19 +141,24 @@ def reproducer(first: Outcome, small: Outcome, conventions: Conventions) -> list
         f"k = {case.k}",
         *(key for key in case.options if key in ("scale", "whiten")),
     ]
-    wrong = f"{got}, for {true}" if got != true else small.verdict.message
-    table = table_text(case)
-    shown = (
-        table if table and table.startswith("[") else f"{n} x {p}, {table or 'too large to show'}"
+    is_about_values = got != true and not cause(small.verdict).startswith(
+        ("wrong vectors", "whitened")
     )
-    return [shown, ", ".join(options), wrong, first.case.id]
+    wrong = f"it gives {got}, for {true}" if is_about_values else small.verdict.message
+    return f"On {rows_text(case)} ({', '.join(options)}): {wrong}. From `{first.case.id}`."
 
 
-def faults_of(outcomes: list[Outcome], runner: Runner, selection: Selection) -> Iterator[list[str]]:
+def faults_of(
+    outcomes: list[Outcome], runner: Runner, selection: Selection
+) -> Iterator[tuple[str, str]]:
     by_cause: dict[str, list[Outcome]] = {}
     for outcome in outcomes:
         is_visible = (outcome.verdict.error_over_tolerance or VISIBLE_RATIO) >= VISIBLE_RATIO
-        if mark(outcome.verdict) == "F" and (is_visible or "whitened" in outcome.verdict.message):
+        if (
+            mark(outcome.verdict) == "F"
+            and cause(outcome.verdict)
+            and (is_visible or "whitened" in outcome.verdict.message)
+        ):
             by_cause.setdefault(cause(outcome.verdict), []).append(outcome)
     for name, own in by_cause.items():
         # A vector has a lasting id, and the grossest error makes the plainest example.
@@ -138,7 +171,7 @@ def faults_of(outcomes: list[Outcome], runner: Runner, selection: Selection) -> 
             ),
         )
         small = shrink(first, runner, selection, SHRINK_SECONDS, cause)
-        yield [name, *reproducer(first, small, runner.conventions)]
+        yield name, reproducer(first, small, runner.conventions)
 
 
 def score(name: str, adapter: Adapter, problem: str) -> Entry:
@@ -151,7 +184,7 @@ def score(name: str, adapter: Adapter, problem: str) -> Entry:
         cases = [case for case in select([], problem) if not selection.why_skipped(case)]
         vectors = [runner.run(selection.adapted(case)) for case in cases]
         fuzzed = [runner.run(case) for case in islice(generated(1, selection), FUZZ_CASES)]
-        faults = list(faults_of(vectors + fuzzed, runner, selection))
+        faults = dict(faults_of(vectors + fuzzed, runner, selection))
     return Entry(
         name, problem, version + f", {precision} bits" * bool(precision), vectors, fuzzed, faults
     )
@@ -170,6 +203,23 @@ def sign_rule(entry: Entry) -> str:
     return ", ".join(Report("", {}, [o.verdict for o in entry.vectors]).sign_rules) or "none"
 
 
+def print_faults(entries: list[Entry]) -> None:
+    shown = set()
+    print()
+    for entry in entries:
+        for kind, text in entry.faults.items():
+            is_lesser = kind == "inaccurate values" and "wrong values" in entry.faults
+            key = (
+                entry.version,
+                kind,
+                entry.name.endswith(("sparse", "incremental")) and "values" in kind and entry.name,
+            )
+            if key not in shown and not is_lesser:
+                shown.add(key)
+                problem = f" `--problem {entry.problem}`" * (entry.problem != "pca")
+                print(f"- **`{entry.name}`{problem}: {kind}.** {text}")
+
+
 def main() -> None:
     entries, absent = [], []
     for name, adapter in ADAPTERS.items():
@@ -179,12 +229,7 @@ def main() -> None:
             absent.append(f"{name} ({error})")
         print(name, file=sys.stderr)
     print(INTRODUCTION)
-    faults = [
-        [e.name + f" ({e.problem})" * (e.problem != "pca"), *row]
-        for e in entries
-        for row in e.faults
-    ]
-    print_table(Grid(["adapter", "fault", "table", "asked", "result", "from"], faults, 6))
+    print_faults(entries)
     print("", MARKS, sep="\n")
     rows = [
         (

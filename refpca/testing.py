@@ -169,8 +169,13 @@ def assert_pca(
     if estimators.is_fitted(model := eigenvalues):
         eigenvalues, more = None, {**estimators.reply_of(model, X, new_rows), **more}
         whiten = bool(getattr(model, "whiten", False)) if whiten is None else whiten
+        if k is None and isinstance(asked := getattr(model, "n_components", None), Integral):
+            k = min(int(asked), table.height, table.width)
     elif hasattr(model, "fit"):
-        raise InputError("the estimator is not fitted; fit it, or pass it to assert_estimator")
+        raise InputError(
+            "the estimator has no components_ or explained_variance_; fit it, or for a pipeline pass "
+            "its PCA step with that step's input"
+        )
     reply, conventions = _split("pca", (eigenvalues, components), more)
     new = None if new_rows is None else whole_table(new_rows, arithmetic.dtype)
     if new and new.width != table.width:
@@ -250,6 +255,8 @@ def assert_estimator(
     data: your own table, in place of the vectors.
     """
     __tracebackhide__ = True
+    if isinstance(estimator, type):
+        raise InputError(f"pass an instance, as in {estimator.__name__}(), and not the class")
     features = ["new-rows"] * hasattr(estimator, "inverse_transform")
     features += ["whiten"] * hasattr(estimator, "whiten")
     own = getattr(estimator, "n_components", None)

@@ -197,6 +197,22 @@ def test_scores_alone_must_be_uncorrelated_and_complete():
     assert "only 1" in failure(assert_pca, CROSS, scores=[[x] for x, _ in CROSS], k=2)
 
 
+def test_small_components_and_padding_are_not_overlooked():
+    far = (np.random.default_rng(0).normal(size=(1000, 2)) * [3, 1] + 1e5).astype("f4")
+    assert "lost variance" in failure(assert_pca, far, [0, 0])
+    graded = (np.random.default_rng(0).normal(size=(200, 3)) * [300, 1, 0.5]).astype("f4")
+    white = PCA(whiten=True, svd_solver="full").fit_transform(graded)
+    assert_pca(graded, scores=white, whiten=True)
+    assert "correlation" in failure(assert_pca, graded, scores=white[:, [0, 1, 1]], whiten=True)
+    flat = [[*row, 0] for row in CROSS]
+    assert_pca(flat, components=np.diag([1, 1, 0]), scores=flat)
+    assert "padding" in failure(
+        assert_pca, flat, components=np.diag([1, 1, 0]), scores=[[*row, 1e-6] for row in CROSS]
+    )
+    noise = assert_pca([[0.1]] * 3, components=[[1]], explained_variance_ratio=[1])
+    assert not noise.has_note("precision")
+
+
 def test_a_negative_variance_is_noted():
     verdict = assert_pca([[1, 1], [-1, -1]], [4, -1e-17])
     assert [note.partition(":")[0] for note in verdict.notes] == ["negative"]
@@ -255,6 +271,14 @@ def test_verify_takes_answers_as_people_save_them(cli, write, tmp_path):
     np.save(tmp_path / "v.npy", model.components_)
     for answer in (
         [tmp_path / "a.npz"],
+        [
+            f"eigenvalues={write(pd.Series(model.explained_variance_).to_csv(index=False), 'pw.csv')}"
+        ],
+        [
+            f"eigenvalues={write(pd.Series(model.explained_variance_, [1, 2, 3], name='x').to_csv(quoting=2), 'rw.csv')}"
+        ],
+        [f"components={write(pd.DataFrame(model.components_).to_csv(index=False), 'pv.csv')}"],
+        [f"components={write(pd.DataFrame(model.components_).to_csv(), 'pvi.csv')}"],
         [f"eigenvalues={tmp_path / 'w.csv'}", f"components={tmp_path / 'v.npy'}"],
         [write(rotation.iloc[::-1].to_csv(), "rotation.csv")],
         [write(rotation.to_csv(), "r.csv"), "--preset=prcomp"],

@@ -42,10 +42,26 @@ def _read_archive(path: str) -> dict[str, Any]:
         return {key: archive[name] if key in KEYS else None for name, key in names.items()}
 
 
+def _counts(texts: Sequence[str], start: int) -> bool:
+    return list(texts) == [str(start + i) for i in range(len(texts))]
+
+
 def _read_table(path: str) -> tuple[list[list[Fraction]], Sequence[str], Sequence[str]]:
-    """The rows, the names of the columns, and the labels of the rows."""
-    whole = FileTable([path], ReadOptions(keep_totals=True, is_weights=True, missing="never")).whole
-    return whole.table.fractions(), whole.table.names or (), list(whole.names)
+    """The rows, the names of the columns, and the labels of the rows.
+
+    pandas and R number the columns and the rows by default. Those numbers have no decimal point.
+    """
+    data = FileTable([path], ReadOptions(keep_totals=True, is_weights=True, missing="never"))
+    rows, names, labels = data.whole.table.fractions(), data.variables, list(data.whole.names)
+    texts, has_header = data.texts(), data.files[0].layout.has_header
+    if not has_header and _counts(texts[0], 0) and any("." in x for row in texts[1:] for x in row):
+        rows, labels = rows[1:], labels[1:]
+    first = [row[0] for row in texts]
+    has_top = has_header or bool(data.files[0].layout.skipped)  # R titles only the second column
+    if has_top and len(names) > 1 and (_counts(first, 0) or _counts(first, 1)):
+        if any("." in x for row in texts for x in row[1:]):
+            rows, names = [row[1:] for row in rows], names[1:]
+    return rows, names, labels
 
 
 def _columns(rows: Sequence[Sequence[Any]]) -> list[list[Any]]:

@@ -86,7 +86,7 @@ def _judge_pca(start: Verdict, reply: Mapping[str, Any], truth: Truth, explain: 
     remarks = [
         *notes(max(len(values), len(axes)), bool(answer.scores), truth, tolerance),
         *_negative_notes(values, tolerance.value),
-        *_length_notes(values, arithmetic),
+        *_length_notes(answer.eigenvalues or answer.singular_values or [], arithmetic),
     ]
     digits = correct_digits(values, truth.eigenvalue, arithmetic.true_digits)
     verdict = _measured(

@@ -34,6 +34,13 @@ def eigenvalue_measure(values: Vector, truth: Truth, tolerance: Tolerance) -> Me
     return worst("eigenvalues", ratios)
 
 
+def _lost_variance(values: Vector, truth: Truth, tolerance: Tolerance) -> Iterator[Measure]:
+    """An error in the mean can only add variance, so a large E does not excuse the loss of half."""
+    if tolerance.value > PERCENT * truth.eigenvalue(0):
+        losses = (max(Decimal(0), truth.eigenvalue(i) / 2 - x) for i, x in enumerate(values))
+        yield worst("lost variance", (over(loss, tolerance.loss) for loss in losses))
+
+
 def variances_in(answer: Answer, truth: Truth) -> Vector:
     """The eigenvalues, or else those that another part of the answer implies."""
     if answer.eigenvalues is not None:
@@ -124,9 +131,9 @@ def _summary_measures(answer: Answer, truth: Truth, tolerance: Tolerance) -> Ite
             raise Malformed("a share of the variance is above 1")
         if sum(answer.explained_variance_ratio) > most + truth.conventions.rtol * truth.p:
             raise Malformed("the shares of the variance add up to more than 1")
-        if not (truth.trace or any(answer.eigenvalues or ())) and any(
-            answer.explained_variance_ratio
-        ):
+        own = answer.eigenvalues or answer.singular_values  # rounding may have made some variance
+        has_variance = truth.trace or (any(own) if own else tolerance.value)
+        if not has_variance and any(answer.explained_variance_ratio):
             raise Malformed("there is no variance to share; give 0, NaN or null")
         shares = enumerate(answer.explained_variance_ratio)
         errors = (x * truth.trace - truth.eigenvalue(i) for i, x in shares)
@@ -165,7 +172,10 @@ def measures(answer: Answer, truth: Truth, tolerance: Tolerance) -> Iterator[Mea
         _check_count("eigenvalues", len(variances), truth, tolerance)
     if answer.eigenvalues is not None:
         yield eigenvalue_measure(answer.eigenvalues, truth, tolerance)
+        yield from _lost_variance(answer.eigenvalues, truth, tolerance)
     if digits := truth.conventions.min_digits:
+        if not has_variances:
+            raise Malformed("correct digits are demanded, but the answer has no eigenvalues")
         owed = 0 if truth.problem.keep else truth.problem.k or 1
         yield digits_measure(variances, truth.eigenvalue, owed, digits)
     given = {"scores": answer.scores, "transformed": answer.transformed}
@@ -173,6 +183,8 @@ def measures(answer: Answer, truth: Truth, tolerance: Tolerance) -> Iterator[Mea
     if answer.components is None:
         if answer.new_scores is not None or truth.problem.new_rows:
             raise Malformed("new rows cannot be graded without the components")
+        if scored and truth.conventions.sign:
+            raise Malformed("a sign rule is demanded, but the answer has no components")
         for name, scores in scored.items():
             _check_count(f"columns of {name}", len(scores[0]) if scores else 0, truth, tolerance)
             yield from lone_score_measures(name, scores, truth, tolerance)

@@ -87,9 +87,13 @@ def score_measures(
 ) -> Iterator[Measure]:
     """Scores must be the projections on the answer's own axes."""
     _check_shape(name, scores, truth.n, len(axes))
+    rows = _graded_rows(truth)
+    columns = columns_of([scores[i] for i in rows])
+    columns, padding = columns[: len(axes)], columns[len(axes) :]
+    if padding and not truth.problem.whiten:  # for axes that were left out, as having no variance
+        allowed = 2 * tolerance.value + 4 * truth.mass_ratio * tolerance.score**2
+        yield worst(f"padding of {name}", (over(variance(t, truth), allowed) for t in padding))
     if axes:
-        rows = _graded_rows(truth)
-        columns = columns_of([scores[i] for i in rows])[: len(axes)]
         true = truth.projections(axes, truth.fitted_rows(rows))
         yield _against_projections(name, columns, true, tolerance.score, truth, tolerance)
         yield from _whitened_variances(name, columns, truth, tolerance)
@@ -117,7 +121,18 @@ def lone_score_measures(
         yield worst(f"{name} of equal rows", (over(e, 2 * tolerance.score * unit) for e in errors))
     roots = [(mass / truth.divisor).sqrt() for mass in _masses(truth, height)]
     values = list(map(truth.eigenvalue, range(len(columns))))
-    if truth.problem.whiten:  # its variance is graded above, so give each column the right one
+    if truth.problem.whiten:
+        weighted = [list(map(mul, column, roots)) for column in columns]
+        doubts = [_doubt(j, truth, tolerance) for j in range(len(columns))]
+        overlaps = (
+            max(
+                over(x * (i != j), doubts[i] + doubts[j] + tolerance.orthogonality)
+                for j, x in enumerate(row)
+            )
+            for i, row in enumerate(dots(weighted, weighted))
+        )
+        yield worst(f"correlation of whitened {name}", overlaps)
+        # Each variance is graded above, so give each column the right one.
         factors = [
             (x / (variance(t, truth) or 1)).sqrt() for x, t in zip(values, columns, strict=True)
         ]

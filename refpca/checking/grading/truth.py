@@ -156,6 +156,8 @@ class Tolerance:
 
     value: Decimal
     """E: for an eigenvalue, and for the norm of a residual."""
+    loss: Decimal
+    """The part of E that can lower an eigenvalue."""
     orthogonality: Decimal
     score: Decimal
     mean: Decimal
@@ -179,12 +181,13 @@ class Tolerance:
         if is_scaled:
             relative += 2 * ((n + 8) * u + 2 * arithmetic.storage_u + 2 * drift * drift)
             relative += 4 * arithmetic.input_u * size
-        value = relative * largest + ratio * drift * drift + arithmetic.underflow
+        value = relative * largest + arithmetic.underflow
         value += 4 * arithmetic.input_u * size * (largest * ratio).sqrt()
         if one_pass:
             value += (n + 4) * u * ratio * truth.squared_offset * (1 + largest * is_scaled)
         score = drift + 2 * p * u * size + relative * (n * largest / ratio).sqrt()
         return cls(
+            value + ratio * drift * drift,
             value,
             orthogonality_error(arithmetic, p) + rtol,
             score + arithmetic.underflow,
