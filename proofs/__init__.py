@@ -12,6 +12,7 @@ from . import (
     eigenvectors,
     engine,
     extremes,
+    optimality,
     problem,
     retention,
     scaling,
@@ -23,6 +24,7 @@ from . import (
 
 _TOPICS = (
     extremes,
+    optimality,
     problem,
     eigenvectors,
     singular,
@@ -55,10 +57,10 @@ def prove(*ids: str) -> list[Result]:
 
 def audit(claims: str, timeout: float = 10.0, name: str = "claims") -> Audit:
     """Prove or refute each claim in the text of a claim file, within `timeout` seconds each."""
-    library = [
+    known = [
         (entry.id, step.statement, step.kind == "show")
         for entry in THEOREMS.values()
         for step in entry.steps()
         if step.statement is not None and step.kind in ("show", "counterexample")
     ]
-    return audit_claims(claims, name, timeout, library)
+    return audit_claims(claims, name, timeout, known, lambda theorem: THEOREMS[theorem].lemmas)

@@ -3,24 +3,26 @@
 from itertools import combinations
 
 from refpca import formulas as f
-from refpca.symbolic.kernel.expressions import matrix
+from refpca.symbolic.kernel.expressions import Expr
+from refpca.symbolic.kernel.functions import psd, sqrt
 from refpca.symbolic.proof_language import Script
 
-from .extremes import ky_fan, least_residual
+from .extremes import least_residual, split_spectrum
 from .notation import (
     CROSS,
+    B,
     C,
     V,
     W,
     X,
-    eigenpairs,
-    k,
     lams,
     n,
     orthonormal,
-    p,
+    rest,
+    t,
     theorem,
 )
+from .optimality import eckart_young_blocks
 
 S = f.covariance(X)
 
@@ -112,28 +114,31 @@ def centroid_distortion(proof: Script) -> None:
     "corrected",
 )
 def angle_distortion(proof: Script) -> None:
-    Z = f.center(X)
+    def loss(axes: Expr) -> f.Scalar:
+        return f.squared_norm(C) - 2 * f.squared_norm(C @ axes) + f.squared_norm(axes.T @ C @ axes)
+
+    split_spectrum(proof)
+    proof.assume(lams >= t, rest <= t, rest >= 0, orthonormal(W))
+    proof.example(X=CROSS)
+    same = proof.assume(S == C)
+    forms = [
+        proof.show(f.inner_product_distortion(X, axes) == (n - 1) ** 2 * loss(axes), using=same)
+        for axes in (V, W)
+    ]
+    least = proof.show(loss(V) == f.squared_norm(rest), by_spectrum=True)
+    proof.show(psd(C))
+    R = sqrt(C)
     proof.show(
-        f.inner_product_distortion(X, V)
-        == f.squared_norm(Z.T @ Z)
-        - 2 * f.squared_norm(Z.T @ Z @ V)
-        + f.squared_norm(V.T @ Z.T @ Z @ V)
+        loss(W) == f.squared_norm(C - R @ W @ W.T @ R),
+        "For any other k axes, the loss is that of a fit of rank k to C.",
     )
-    proof.part("With C for Xc'Xc, and lams for its eigenvalues:")
-    proof.assume(eigenpairs(C), orthonormal(V))
+    proof.use(eckart_young_blocks, U=V, R=B, V=V, B=B, lams=lams, rest=rest, t=t, Y=R @ W @ W.T @ R)
+    bound = proof.show(loss(W) >= f.squared_norm(rest))
     proof.show(
-        f.squared_norm(C) - 2 * f.squared_norm(C @ V) + f.squared_norm(V.T @ C @ V)
-        == f.squared_norm(C) - f.squared_norm(lams)
+        f.inner_product_distortion(X, W) >= f.inner_product_distortion(X, V),
+        squares=[n - 1],
+        using=[*forms, least, bound],
     )
-    # No matrix of rank k comes closer, and TT' is one: Ky Fan's bound for the square.
-    G, Y = matrix("G", p, p, symmetric=True), matrix("Y", p, k)
-    proof.cite(ky_fan)
-    proof.assume(G @ G == C)
-    proof.example(G=[[2, 0], [0, 1]], lams=4, rest=1)
-    error = f.squared_norm(G - Y @ W.T)
-    note = "With G for Xc Xc', and Y W' for any matrix of rank k, such as TT':"
-    proof.show(error >= C.trace() - f.variance_along(C, W), note, squares=[Y - G @ W])
-    proof.show(error >= C.trace() - f.total(lams))
     rows = [[-3, -1], [0, 3], [1, -2], [2, 0]]
 
     def closeness(axis: list[int]) -> list[f.Scalar]:

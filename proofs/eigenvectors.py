@@ -1,7 +1,9 @@
 """The covariance matrix, its eigenvectors, and their derivation by Lagrange multipliers."""
 
 from refpca import formulas as f
-from refpca.symbolic.kernel.expressions import gradient, matrix, ones, summed
+from refpca.symbolic.kernel.expressions import matrix, ones, summed
+from refpca.symbolic.kernel.functions import call
+from refpca.symbolic.kernel.gradients import gradient
 from refpca.symbolic.proof_language import Script
 
 from .notation import (
@@ -16,6 +18,7 @@ from .notation import (
     X,
     a,
     complete,
+    diagonalise,
     eigenpairs,
     k,
     lam,
@@ -55,7 +58,7 @@ def data_matrix(proof: Script) -> None:
 
 @theorem("spectral-decomposition", "C is the sum of lam_j v_j v_j', and every lam_j >= 0.")
 def spectral_decomposition(proof: Script) -> None:
-    proof.axiom("spectral", eigenpairs(C, Q, spectrum), complete(Q))
+    diagonalise(proof, eigenpairs(C, Q, spectrum), complete(Q))
     proof.show(f.spectral_sum(Q, spectrum) == C)
     proof.part("For an eigenpair of a covariance matrix:")
     proof.assume(S @ v == lam * v, orthonormal(v))
@@ -152,8 +155,8 @@ def unit_norm_needed(proof: Script) -> None:
 )
 def lagrange_first(proof: Script) -> None:
     slope = gradient(f.lagrangian(C, a, lam), a)
+    proof.axiom("lagrange", C=C, a=a, lam=lam)
     proof.show(slope == f.lagrangian_gradient(C, a, lam))
-    proof.axiom("lagrange", slope == 0, gradient(f.lagrangian(C, a, lam), lam) == 0)
     proof.show(orthonormal(a))
     proof.show(f.characteristic_matrix(C, lam) @ a == 0)
     proof.show(C @ a == lam * a)
@@ -186,10 +189,10 @@ def scores_to_axes_orthogonality(proof: Script) -> None:
 )
 def lagrange_second(proof: Script) -> None:
     slope = gradient(f.lagrangian(C, a, lam, v, mu), a)
-    proof.show(slope == f.lagrangian_gradient(C, a, lam, v, mu))
     given = proof.assume(C @ v == t * v, orthonormal(v))
     proof.assume(v.T @ a == 0)
-    given += proof.axiom("lagrange", slope == 0)
+    given += proof.axiom("lagrange", slope == 0, C=C, a=a, lam=lam, V=v, mu=mu)
+    proof.show(slope == f.lagrangian_gradient(C, a, lam, v, mu))
     proof.show(v.T @ slope == -mu, "Multiply the gradient by v':")
     proof.show(mu == 0)
     proof.show(C @ a == lam * a)
@@ -207,7 +210,7 @@ def lagrange_second(proof: Script) -> None:
 def lagrange_continuation(proof: Script) -> None:
     slope = gradient(f.lagrangian(C, a, lam, V, mus), a)
     proof.assume(eigenpairs(C), orthonormal(V), V.T @ a == 0, orthonormal(a))
-    proof.axiom("lagrange", slope == 0)
+    proof.axiom("lagrange", slope == 0, C=C, a=a, lam=lam, V=V, mu=mus)
     proof.example(V=[1, 0], a=[0, 1], mus=0)
     proof.show(V.T @ slope == -mus)
     proof.show(mus == 0)
@@ -249,7 +252,6 @@ def scores_uncorrelated(proof: Script) -> None:
     "rank-zero-eigenvalues",
     "C and the centred table have the same null space, so p - rank Xc eigenvalues are 0.",
     "conditional",
-    limits="the count of dimensions",
 )
 def rank_zero_eigenvalues(proof: Script) -> None:
     given = proof.assume(S @ a == 0)
@@ -258,6 +260,11 @@ def rank_zero_eigenvalues(proof: Script) -> None:
     proof.part("Conversely:")
     proof.assume(f.center(X) @ a == 0)
     proof.show(S @ a == 0)
+    proof.part("So the nonzero eigenvalues are as many as the rank of the centred table:")
+    diagonalise(proof, f.spectral_sum(Q, spectrum) == S, orthonormal(Q), matrix=S)
+    proof.example(X=CROSS, Q=IDENTITY)
+    proof.show(call("rank", f.diag(spectrum)) == call("rank", S))
+    proof.show(call("rank", S) == call("rank", f.center(X)))
     proof.counterexample(
         "It is not the null space of X itself:", X @ a == 0, given, X=IDENTITY, a=[1, 1]
     )
@@ -267,6 +274,6 @@ def rank_zero_eigenvalues(proof: Script) -> None:
 def trace_invariance(proof: Script) -> None:
     M, N = matrix("M", n, p), matrix("N", p, n)
     proof.show((M @ N).trace() == (N @ M).trace())
-    proof.axiom("spectral", eigenpairs(C, Q, spectrum), orthonormal(Q), complete(Q))
+    diagonalise(proof, eigenpairs(C, Q, spectrum), orthonormal(Q), complete(Q))
     proof.show(C.trace() == (Q.T @ C @ Q).trace())
     proof.show(C.trace() == f.total(spectrum))

@@ -1,7 +1,7 @@
 """The largest variances that any axes can have: Rayleigh's and Ky Fan's bounds."""
 
 from refpca import formulas as f
-from refpca.symbolic.kernel.expressions import eye, ones
+from refpca.symbolic.kernel.expressions import ones
 from refpca.symbolic.proof_language import Script
 
 from .notation import (
@@ -14,6 +14,7 @@ from .notation import (
     X,
     a,
     complete,
+    diagonalise,
     k,
     lams,
     m,
@@ -29,20 +30,13 @@ from .notation import (
 
 def split_spectrum(proof: Script) -> None:
     """V holds the leading eigenvectors of C, and B the others."""
-    proof.axiom(
-        "spectral",
-        f.spectral_sum(V, lams) + f.spectral_sum(B, rest) == C,
-        orthonormal(V),
-        orthonormal(B),
-        V.T @ B == 0,
-        V @ V.T + B @ B.T == eye(p),
-    )
+    proof.axiom("spectral", C=C, Q=V, values=lams, others=B, rest=rest)
     proof.example(V=[1, 0], B=[0, 1], lams="8/3", rest="2/3", t=1)
 
 
 @theorem("rayleigh", "a'Ca / a'a is at most the largest eigenvalue, t.")
 def rayleigh(proof: Script) -> None:
-    proof.axiom("spectral", f.spectral_sum(Q, spectrum) == C, complete(Q))
+    diagonalise(proof, f.spectral_sum(Q, spectrum) == C, complete(Q))
     proof.assume(spectrum <= t * ones(p))
     proof.show(f.rayleigh_quotient(C, a) <= t, squares=[Q.T @ a])
 

@@ -45,3 +45,8 @@ def eigenpairs(symmetric: Expr, axes: Expr = V, values: Expr = lams) -> Statemen
 
 def squares_of(roots: Expr, values: Expr) -> Statement:
     return roots.multiply_elementwise(roots) == values
+
+
+def diagonalise(proof: Script, *statements: Statement, matrix: Expr = C) -> None:
+    """What the spectral theorem says of Q and the spectrum."""
+    proof.axiom("spectral", *statements, C=matrix, Q=Q, values=spectrum)

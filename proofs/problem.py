@@ -2,6 +2,8 @@
 
 from refpca import formulas as f
 from refpca.symbolic.kernel.expressions import matrix, summed
+from refpca.symbolic.kernel.functions import diagonal
+from refpca.symbolic.language.builtins import DISTRIBUTION, FUNCTIONS, random_variable
 from refpca.symbolic.proof_language import Script
 
 from .extremes import least_residual
@@ -15,6 +17,7 @@ from .notation import (
     W,
     X,
     a,
+    diagonalise,
     eigenpairs,
     k,
     lam,
@@ -70,17 +73,24 @@ def best_fit_manifolds(proof: Script) -> None:
     "After deflation along v, the best line is orthogonal to v, provided that something is "
     "left to fit.",
     "conditional",
-    limits="that lam, the squared scores along the line, is 0 only when nothing is left",
 )
 def sequential_fit(proof: Script) -> None:
     left = f.deflate(X, v)
     proof.assume(orthonormal(v))
     proof.show(left @ v == 0)
-    proof.axiom("lagrange", left.T @ left @ a == lam * a)
+    proof.axiom("lagrange", C=left.T @ left, a=a, lam=lam)
+    proof.show(left.T @ left @ a == lam * a)
     proof.assume(lam != 0)
     proof.example(X=CROSS, v=[1, 0], a=[0, 1])
     proof.show(lam * f.dot(v, a) == 0)
     proof.show(f.dot(v, a) == 0)
+    proof.part(
+        "lam is the most that the squared scores reach, so it is 0 only if no column is left:"
+    )
+    rest = matrix("rest", n, p)
+    proof.assume(diagonal(rest.T @ rest) <= lam, lam == 0)
+    proof.example(rest=[[0]], lam=0)
+    proof.show(rest == 0)
     proof.counterexample(
         "With nothing left, the same line is again a minimiser, and this fails:",
         f.dot(v, a) == 0,
@@ -154,15 +164,18 @@ def three_problems_agree(proof: Script) -> None:
 @theorem(
     "decorrelation",
     "A covariance matrix is diagonal in some orthonormal basis.",
-    limits="the same for distributions that are not finite",
 )
 def decorrelation(proof: Script) -> None:
     w = matrix("w", n)
     turned = f.weighted_covariance(X @ Q, w) == Q.T @ f.weighted_covariance(X, w) @ Q
     proof.show(turned, "With any probabilities w on the rows:")
-    proof.part()
-    proof.axiom("spectral", eigenpairs(C, Q, spectrum), orthonormal(Q))
-    proof.show(Q.T @ C @ Q == f.diag(spectrum))
+    proof.part("For any distribution with second moments:")
+    y, (_, cov) = random_variable("y", "p"), FUNCTIONS["cov"]
+    before, after = (cov(own).labelled("cov", [own]) for own in (y, Q.T @ y))
+    proof.assume(*DISTRIBUTION)
+    proof.example(y=[[1, -1], [0, 0]], Pr=["1/2", "1/2"], Q=[[1, 0], [0, 1]])
+    diagonalise(proof, eigenpairs(before, Q, spectrum), orthonormal(Q), matrix=before)
+    proof.show(after == f.diag(spectrum))
 
 
 @theorem(

@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement, islice
 from math import comb, factorial
 
 from refpca import formulas as f
-from refpca.symbolic.kernel.expressions import Expr, Statement, eye, lift, matrix, ones
+from refpca.symbolic.kernel.expressions import Expr, eye, matrix, ones
 from refpca.symbolic.proof_language import Script
 
 from .notation import (
@@ -13,12 +13,12 @@ from .notation import (
     C,
     Q,
     X,
-    lams,
+    diagonalise,
     orthonormal,
     p,
-    rest,
     spectrum,
     squares_of,
+    t,
     theorem,
 )
 
@@ -30,23 +30,44 @@ SPECTRA = [
 ]
 
 
+times = Expr.multiply_elementwise
+ONES = ones(p)
+LOWER = Expr("lower", ("p", "p"))
+
+
+def across(column: Expr) -> Expr:
+    """The matrix whose entry (i, j) is entry i of the column."""
+    return column @ ONES.T
+
+
+def named(name: str, value: Expr) -> Expr:
+    return value.labelled("=", [name])
+
+
 @theorem(
     "threshold-rule",
     "Keep the least k whose cumulative share reaches the threshold, for a threshold in (0, 1].",
     "conditional",
-    limits="the counting itself, which is checked on small spectra",
 )
 def threshold_rule(proof: Script) -> None:
     def is_least(values: tuple[int, ...], share: Fraction) -> bool:
         count = f.threshold_rule(values, share)
         return bool(sum(values[: count - 1]) < share * sum(values) <= sum(values[:count]))
 
-    proof.assume(rest >= 0)
+    lack = named("lack", ONES * t * f.total(spectrum) - f.partial_sums(spectrum))
+    short = named("short", f.positives(lack))
+    proof.assume(spectrum >= 0)
+    proof.use("positives", v=lack)
     proof.show(
-        f.total(lams) + f.total(rest) >= f.total(lams),
-        "Cumulative sums never fall, so the least k is well defined:",
+        f.threshold_rule(spectrum, t) == 1 + f.total(short),
+        "The rule goes one past the number of sums that fall short.",
     )
-    proof.check(
+    proof.use("rising-sums", v=spectrum)
+    proof.show(
+        times(LOWER, across(lack).T - across(lack)) >= 0,
+        "A later sum lacks no more than an earlier one, so those that fall short come first.",
+    )
+    proof.cross_check(
         "it is the least such k on every small spectrum.",
         lambda: all(is_least(v, Fraction(j, 5)) for v in SPECTRA for j in range(1, 6)),
     )
@@ -60,12 +81,21 @@ def threshold_rule(proof: Script) -> None:
     "kaiser-rule",
     "Keep the eigenvalues above their mean, tr C / p, provided that keeping none is allowed.",
     "conditional",
-    limits="the counting itself, which is checked on small spectra",
 )
 def kaiser_rule(proof: Script) -> None:
-    proof.axiom("spectral", f.spectral_sum(Q, spectrum) == C, orthonormal(Q))
+    excess = named("excess", spectrum - f.kaiser_threshold(f.total(spectrum), p))
+    kept = named("kept", f.positives(excess))
+    diagonalise(proof, f.spectral_sum(Q, spectrum) == C, orthonormal(Q))
     proof.show(f.kaiser_threshold(C.trace(), p) == f.mean(spectrum))
-    proof.check(
+    proof.part("Mark each eigenvalue that is above the mean.")
+    proof.use("positives", v=excess)
+    proof.show(f.kaiser_rule(spectrum) == f.total(kept), "The rule counts exactly those.")
+    proof.show(
+        times(across(kept), times(across(1 - kept).T, across(spectrum) - across(spectrum).T)) >= 0,
+        "No eigenvalue that is kept is below one that is not, so they are the leading ones.",
+        squares=[across(kept), across(1 - kept).T],
+    )
+    proof.cross_check(
         "the rule counts those strictly above the mean on every small spectrum.",
         lambda: all(
             f.kaiser_rule(v) == sum(len(v) * value > sum(v) for value in v) for v in SPECTRA
@@ -127,41 +157,29 @@ def lengths_by_inclusion_exclusion(pieces: int) -> list[Fraction]:
     "broken-stick-lengths",
     "For every p, the j-th longest piece has mean length (1/j + ... + 1/p) / p, and "
     "these sum to 1.",
-    limits="that the loop in the function adds up these steps, which is checked for p up to 30",
 )
 def broken_stick_lengths(proof: Script) -> None:
-    j, pieces, mean, tail, head = map(matrix, ("j", "pieces", "mean", "tail", "head"))
-    zero, step = lift(0), f.broken_stick_step(j, pieces)
-
-    def lengths_before(at: Expr, before: Expr, length: Expr) -> Statement:
-        return before == (at - 1) * length + (at - 1) / pieces
-
+    gaps, mean, ranks = matrix("gaps", p), matrix("mean", p), named("j", f.partial_sums(ONES))
+    shares = times(ranks, gaps)
     proof.part(
-        "The spacings axiom is the recurrence for the mean length. Downwards from j = p + 1, "
-        "where both are 0, compare that length with the sum of the steps."
+        "Sorted lengths are the sums, from each place on, of gaps that are not negative. Weight "
+        "the "
+        "j-th gap by j. That is a linear map of the sorted lengths onto the whole simplex."
     )
-    proof.axiom("spacings")
-    proof.induct(
-        lambda e, total: e == total,
-        (zero, zero),
-        (mean, tail),
-        (mean + 1 / (j * pieces), tail + step),
-    )
-    proof.part("Upwards from j = 1, the lengths before the j-th add up to (j - 1)(l_j + 1/p).")
-    proof.induct(
-        lengths_before,
-        (lift(1), zero, tail),
-        (j, head, tail),
-        (j + 1, head + tail, tail - step),
-    )
-    proof.part("At j = p + 1 the length is 0, so:")
-    proof.assume(lengths_before(pieces + 1, head, zero))
-    proof.show(head == 1)
-    proof.check(
+    proof.use("partial-sums", n="p")
+    proof.show(times(ranks, ranks) > 0)
+    proof.use("reciprocals", v=ranks)
+    proof.show(f.total(shares) == f.total(LOWER.T @ gaps), "It keeps the total.")
+    proof.axiom("uniform", lengths=LOWER.T, weights=ranks, mean=mean)
+    proof.example(mean=["1/2", "1/4"])
+    proof.show(mean == f.reciprocals(ranks) / p, "These are the means of the gaps.")
+    proof.show(LOWER.T @ mean == f.broken_stick_pieces(ONES))
+    proof.show(f.total(LOWER.T @ mean) == 1)
+    proof.cross_check(
         "SymPy's exact integrals agree for p up to 5.",
         lambda: all(integrated_lengths(q) == list(f.broken_stick_lengths(q)) for q in range(1, 6)),
     )
-    proof.check(
+    proof.cross_check(
         "inclusion and exclusion agrees for p up to 30.",
         lambda: all(
             lengths_by_inclusion_exclusion(q) == list(f.broken_stick_lengths(q))
@@ -185,7 +203,25 @@ def broken_stick_rule(proof: Script) -> None:
         ]
         return bool(f.broken_stick_rule(values) == above.index(False))
 
-    proof.check(
+    margin = named("margin", spectrum / f.total(spectrum) - f.broken_stick_pieces(ONES))
+    failed = named("failed", ONES - f.positives(margin))
+    so_far = named("so_far", f.partial_sums(failed))
+    kept = named("kept", ONES - f.positives(so_far))
+    proof.use("positives", v=margin)
+    proof.use("positives", v=so_far)
+    proof.use("partial-sums", n="p")
+    proof.show(
+        f.broken_stick_rule(spectrum) == f.total(kept),
+        "The rule counts the places that are marked as kept.",
+    )
+    proof.show(failed >= 0, squares=[failed])
+    proof.show(so_far >= 0, squares=[LOWER])
+    proof.show(
+        times(kept, so_far) <= 0,
+        "Up to a place that is kept, no share has failed to exceed its piece.",
+    )
+    proof.show(times(1 - kept, so_far) + kept > 0, "Up to any other place, one has.")
+    proof.cross_check(
         "it stops at the first share that is not above its piece, on every small spectrum.",
         lambda: all(map(stops_rightly, SPECTRA)),
     )

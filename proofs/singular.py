@@ -54,7 +54,7 @@ def singular_triple(proof: Script) -> None:
 
 @theorem("svd-expansion", "X is the sum of sigma_l u_l v_l' over its nonzero singular values.")
 def svd_expansion(proof: Script) -> None:
-    proof.axiom("spectral", V @ V.T + B @ B.T == eye(p), X.T @ X @ B == 0)
+    proof.assume(V @ V.T + B @ B.T == eye(p), X.T @ X @ B == 0)
     proof.assume(X @ V == U @ f.diag(s))
     proof.example(X=LINE2, V=[1, 0], B=[0, 1], s=1)
     proof.show(X @ B == 0)
@@ -75,9 +75,14 @@ def singular_to_eigen(proof: Script) -> None:
     "svd-preferable",
     "Forming C squares the condition number, which matters only where arithmetic rounds.",
     "conditional",
-    "the squaring itself, and anything about cost",
 )
 def svd_preferable(proof: Script) -> None:
+    table, squares = f.svd_expansion(U, s, V), s.multiply_elementwise(s)
+    proof.assume(orthonormal(U), orthonormal(V))
+    proof.show(
+        table.T @ table == f.spectral_sum(V, squares),
+        "Its eigenvalues are the squared singular values, so the ratio of any two is squared.",
+    )
     tiny = Fraction(1, 2**27)
     rows = f.matrix([[1, 1], [-1, -1], [tiny, 0], [-tiny, 0]])
 
@@ -114,8 +119,14 @@ def als_updates(proof: Script) -> None:
 
 @theorem("als-descent", "No step raises F, though a step may fail to lower it.", "conditional")
 def als_descent(proof: Script) -> None:
-    best = f.als_scores(X, a)
-    proof.show(f.als_objective(X, best, a) <= f.als_objective(X, b, a), squares=[(b - best) @ a.T])
+    best, axis = matrix("best", n), matrix("axis", p)
+    before, between = f.als_objective(X, b, a), f.als_objective(X, best, a)
+    after = f.als_objective(X, best, axis)
+    scores, turned = proof.assume(best == f.als_scores(X, a), axis == f.als_axis(X, best))
+    proof.example(X=DIAGONAL, a=[1, 1])
+    first = proof.show(between <= before, "The scores are updated.", [(b - best) @ a.T], [scores])
+    second = proof.show(after <= between, "Then the axis is.", [best @ (a - axis).T], [turned])
+    proof.show(after <= before, "So over a whole sweep:", using=[first, second])
     proof.counterexample(
         "The decrease need not be strict:",
         objective(X, sweep(X, a)) < objective(X, a),
@@ -140,10 +151,9 @@ def weighted_als(proof: Script) -> None:
 
 @theorem(
     "als-convergence",
-    "A sweep multiplies the part of a along each right singular vector by sigma^2, so the top "
-    "one wins, provided that a has such a part.",
+    "A sweep multiplies the part of a along each right singular vector by sigma^2. So a lower part "
+    "shrinks geometrically beside the top one, provided that a has a top part.",
     "conditional",
-    "the passage to the limit",
 )
 def als_convergence(proof: Script) -> None:
     scores = f.als_scores(X, a)
@@ -151,6 +161,20 @@ def als_convergence(proof: Script) -> None:
     proof.assume(X.T @ X @ v == sigma**2 * v, b == scores)
     proof.example(X=DIAGONAL, v=[1, 0], sigma=2, a=[1, 1])
     proof.show(f.dot(v, X.T @ b) * f.squared_norm(a) == sigma**2 * f.dot(v, a))
+    low, top, bound, rate, first, second = map(
+        matrix, ("low", "top", "bound", "rate", "first", "second")
+    )
+    proof.part(
+        "Let two parts gain the factors first and second at each sweep, with second at most "
+        "rate times first. A bound on their ratio then gains the factor rate."
+    )
+    proof.induct(
+        lambda y, z, c: y * y <= c * c * z * z,
+        (t * lam, lam, t),
+        (low, top, bound),
+        (second * low, first * top, rate * bound),
+        [second * second <= rate * rate * first * first],
+    )
     proof.check(
         "for X = diag(2, 1), the start (0, 1) stays at F = 2, though (1, 0) gives 1/2.",
         lambda: (

@@ -1,23 +1,56 @@
 """Tensor PCA. Unfolded along one index, a tensor is a matrix X and the other factors are z."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import product
 
 from refpca import formulas as f
-from refpca.symbolic.kernel.expressions import matrix
+from refpca.symbolic.kernel.expressions import Expr, Position, basis, matrix, summed
+from refpca.symbolic.kernel.gradients import gradient
 from refpca.symbolic.proof_language import Script, undefined
 from refpca.textbook.tensors import kronecker, unfold
 
 from .notation import (
     X,
     b,
+    k,
+    m,
+    n,
     p,
     s,
     theorem,
 )
 
 z = matrix("z", p)
+y = matrix("y", m)
 CUBE = (2, 2, 2)
+_TERMS = matrix("A", n, k), matrix("B", p, k), matrix("D", m, k)
+
+
+def _entry(*where: Position) -> Expr:
+    """Of any tensor with three indices."""
+    A, B, D = _TERMS
+    return summed(k, lambda r: A[where[0], r] * B[where[1], r] * D[where[2], r], "r")
+
+
+def _over_others(term: Callable[[Position, Position], Expr]) -> Expr:
+    return summed(p, lambda j: summed(m, lambda h: term(j, h), "h"), "j")
+
+
+def _misfit(factor: Expr) -> Expr:
+    return summed(
+        n,
+        lambda i: _over_others(
+            lambda j, h: (_entry(i, j, h) - factor[i, 0] * z[j, 0] * y[h, 0]) ** 2
+        ),
+    )
+
+
+def _contracted() -> Expr:
+    value = summed(
+        n, lambda i: _over_others(lambda j, h: _entry(i, j, h) * z[j, 0] * y[h, 0]) * basis("n", i)
+    )
+    return value.labelled("=", ["u"])
 
 
 def cycle(entries: f.Vector, factors: list[f.Vector]) -> list[f.Vector]:
@@ -52,6 +85,21 @@ def tensor_objective(proof: Script) -> None:
 def tensor_update(proof: Script) -> None:
     best = f.tensor_update(X, z)
     proof.show(f.als_objective(X, best, z) <= f.als_objective(X, b, z), squares=[(b - best) @ z.T])
+    proof.part(
+        "With three indices, entry by entry. Every tensor is a sum of k products, and here its "
+        "entries are those of such a sum."
+    )
+    best_factor, others = _contracted(), f.squared_norm(z) * f.squared_norm(y)
+    proof.show(
+        _misfit(b)
+        == _misfit(best_factor / others) + others * f.squared_norm(b - best_factor / others),
+        "The update sums over all the other factors, and divides by all their squared norms.",
+    )
+    proof.part(
+        "Each further index joins the others, as the norm of an outer product is the product of "
+        "the norms."
+    )
+    proof.show(f.squared_norm(z @ y.T) == f.squared_norm(z) * f.squared_norm(y))
     entry, a0, a1, a2 = map(matrix, ("entry", "a0", "a1", "a2"))
     printed = entry * a0 * a2 / (a0 * a1 * a2) ** 2
     proof.counterexample(
@@ -86,17 +134,15 @@ def tensor_convergence(proof: Script) -> None:
 
 @theorem(
     "tensor-best-fit",
-    "The iteration finds a stationary point, which need not be the best rank-one fit.",
+    "Factors that no update changes are a stationary point, which need not be the best rank-one "
+    "fit.",
     "corrected",
-    limits="that the limit is stationary in every factor at once",
 )
 def tensor_best_fit(proof: Script) -> None:
     entries = [2, 0, 0, 0, 0, 0, 0, 1]
     ratio, other = matrix("ratio"), matrix("other")
-    proof.show(
-        (X - f.tensor_update(X, z) @ z.T) @ z == 0,
-        "After an update, the gradient in that factor is 0:",
-    )
+    proof.assume(b == f.tensor_update(X, z))
+    proof.show(gradient(f.als_objective(X, b, z), b) == 0, "This holds for each index in turn.")
     proof.part(
         "Let x_111 = 2 and x_222 = 1. Factors (ratio, 1) and (other, 1) update the third to (2 "
         "ratio other, 1). Small ratios stay small, and shrink:"

@@ -13,6 +13,7 @@ from .notation import (
     V,
     W,
     X,
+    diagonalise,
     eigenpairs,
     k,
     lam,
@@ -100,7 +101,7 @@ def relative_error(proof: Script) -> None:
 
 @theorem("variance-shares", "The shares lam_j / tr C add up to 1.")
 def variance_shares(proof: Script) -> None:
-    proof.axiom("spectral", f.spectral_sum(Q, spectrum) == C, orthonormal(Q))
+    diagonalise(proof, f.spectral_sum(Q, spectrum) == C, orthonormal(Q))
     proof.show(f.total(f.variance_shares(C, spectrum)) == 1)
 
 

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import wraps
-from itertools import accumulate, takewhile
+from itertools import accumulate
 from math import lcm
 from operator import add, mul, sub
 from typing import Any, TypeAlias
@@ -145,6 +145,15 @@ def _is_sequence(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str)
 
 
+def _is_symbolic(value: object) -> bool:
+    """Whether it is one of the proofs' expressions, which stand for every size."""
+    return hasattr(value, "labelled")
+
+
+def _whole(count: Scalar) -> Any:
+    return count if _is_symbolic(count) else int(count)
+
+
 def exact_text(value: Scalar) -> str:
     """Like str, but for a rational of any length."""
     if not isinstance(value, Fraction | int):
@@ -175,7 +184,7 @@ def formula(function: Callable[..., Any]) -> Callable[..., Any]:
     def run(*arguments: Any, **options: Any) -> Any:
         named = {key: value if key == "ddof" else prepared(value) for key, value in options.items()}
         result = function(*map(prepared, arguments), **named)
-        if hasattr(result, "labelled"):
+        if _is_symbolic(result):
             return result.labelled(function.__name__, arguments, options)
         return result
 
@@ -237,6 +246,38 @@ def inverse_diag(v: Vector) -> Matrix:
     [[1/2, 0], [0, 1/3]]
     """
     return diag(v.applyfunc(lambda entry: 1 / entry))
+
+
+@formula
+def partial_sums(v: Vector) -> Vector:
+    """v_1, v_1 + v_2, and so on.
+
+    >>> partial_sums([3, 1, 2])
+    [[3], [4], [6]]
+    """
+    if _is_symbolic(v):
+        return v.partial_sums()
+    return type(v)(tuple((entry,) for entry in accumulate(v[j, 0] for j in range(v.shape[0]))))
+
+
+@formula
+def reciprocals(v: Vector) -> Vector:
+    """1 / v_j for each entry.
+
+    >>> reciprocals([2, 3])
+    [[1/2], [1/3]]
+    """
+    return v.reciprocals() if _is_symbolic(v) else v.applyfunc(lambda entry: 1 / entry)
+
+
+@formula
+def positives(v: Vector) -> Vector:
+    """1 for each positive entry, and 0 for each other.
+
+    >>> positives([3, 0, -2])
+    [[1], [0], [0]]
+    """
+    return v.positives() if _is_symbolic(v) else v.applyfunc(lambda x: Fraction(bool(x > 0)))
 
 
 # Centring, covariance and scaling
@@ -535,25 +576,26 @@ def kaiser_threshold(total_variance: Scalar, p: Scalar) -> Scalar:
 
 
 @formula
-def kaiser_rule(eigenvalues: Vector) -> int:
+def kaiser_rule(eigenvalues: Vector) -> Scalar:
     """The number of eigenvalues strictly above their mean. It may be 0.
 
     >>> kaiser_rule([3, 2, 1])
     1
     """
-    threshold = kaiser_threshold(total(eigenvalues), eigenvalues.shape[0])
-    return sum(bool(value > threshold) for value in _listed(eigenvalues))
+    ones = eigenvalues.ones(*eigenvalues.shape)
+    threshold = kaiser_threshold(total(eigenvalues), total(ones))
+    return _whole(total(positives(eigenvalues - ones * threshold)))
 
 
 @formula
-def threshold_rule(eigenvalues: Vector, share: Scalar) -> int:
+def threshold_rule(eigenvalues: Vector, share: Scalar) -> Scalar:
     """The least k whose first k eigenvalues make up at least this share, for 0 < share <= 1.
 
     >>> threshold_rule([4, 1], "4/5")
     1
     """
-    sums = accumulate(_listed(eigenvalues))
-    return 1 + sum(bool(partial < share * total(eigenvalues)) for partial in sums)
+    wanted = eigenvalues.ones(*eigenvalues.shape) * share * total(eigenvalues)
+    return _whole(1 + total(positives(wanted - partial_sums(eigenvalues))))
 
 
 @formula
@@ -566,33 +608,36 @@ def broken_stick_step(j: Scalar, p: Scalar) -> Scalar:
     return 1 / (j * p)
 
 
-def broken_stick_lengths(p: int) -> Iterator[Fraction]:
+@formula
+def broken_stick_pieces(ones: Vector) -> Vector:
     """l_j = (1/j + ... + 1/p) / p: the mean lengths, longest first, of a unit stick's p pieces.
+
+    >>> broken_stick_pieces([1, 1, 1]) * 18
+    [[11], [5], [2]]
+    """
+    steps = reciprocals(partial_sums(ones)) * broken_stick_step(1, total(ones))
+    return ones * total(steps) - partial_sums(steps) + steps
+
+
+def broken_stick_lengths(p: int) -> Iterator[Fraction]:
+    """Those pieces, one by one.
 
     >>> [int(300 * length) for length in broken_stick_lengths(5)]
     [137, 77, 47, 27, 12]
     """
-    steps = [broken_stick_step(j, p) for j in range(1, p + 1)]
-    length = sum(steps, Fraction())
-    for step in steps:
-        yield length
-        length = length - step
+    yield from broken_stick_pieces(Dense.column([Fraction(1)] * p)).entries
 
 
 @formula
-def broken_stick_rule(eigenvalues: Vector) -> int:
+def broken_stick_rule(eigenvalues: Vector) -> Scalar:
     """How many leading shares are strictly above their pieces of the stick. It may be 0.
 
     >>> broken_stick_rule(["0.5", "0.3", "0.1", "0.06", "0.04"])
     2
     """
-    shares = _listed(eigenvalues / total(eigenvalues))
-    pairs = zip(shares, broken_stick_lengths(len(shares)), strict=True)
-    return len(list(takewhile(lambda pair: pair[0] > pair[1], pairs)))
-
-
-def _listed(v: Vector) -> list[Scalar]:
-    return [v[j, 0] for j in range(v.shape[0])]
+    ones = eigenvalues.ones(*eigenvalues.shape)
+    failures = ones - positives(eigenvalues / total(eigenvalues) - broken_stick_pieces(ones))
+    return _whole(total(ones - positives(partial_sums(failures))))
 
 
 # Whitening and factors

@@ -173,7 +173,8 @@ def assert_pca(
             k = min(int(asked), table.height, table.width)
     elif hasattr(model, "fit"):
         raise InputError(
-            "the estimator has no components_ or explained_variance_; fit it, or for a pipeline pass "
+            "the estimator has no components_ or explained_variance_; fit it, or for a pipeline "
+            "pass "
             "its PCA step with that step's input"
         )
     reply, conventions = _split("pca", (eigenvalues, components), more)

@@ -261,6 +261,7 @@ def test_estimators_are_graded_as_models():
 def test_verify_takes_answers_as_people_save_them(cli, write, tmp_path):
     frame, model = pd.DataFrame(X, columns=["a", "b", "c"]), PCA().fit(X)
     data, names = write(frame.to_csv(index=False)), ["PC1", "PC2", "PC3"]
+    values = pd.Series(model.explained_variance_, [1, 2, 3])
     rotation = pd.DataFrame(model.components_.T, frame.columns, names)
     np.savez(
         tmp_path / "a.npz",
@@ -271,12 +272,8 @@ def test_verify_takes_answers_as_people_save_them(cli, write, tmp_path):
     np.save(tmp_path / "v.npy", model.components_)
     for answer in (
         [tmp_path / "a.npz"],
-        [
-            f"eigenvalues={write(pd.Series(model.explained_variance_).to_csv(index=False), 'pw.csv')}"
-        ],
-        [
-            f"eigenvalues={write(pd.Series(model.explained_variance_, [1, 2, 3], name='x').to_csv(quoting=2), 'rw.csv')}"
-        ],
+        [f"eigenvalues={write(values.to_csv(index=False), 'pw.csv')}"],
+        [f"eigenvalues={write(values.to_csv(quoting=2, header=['x']), 'rw.csv')}"],
         [f"components={write(pd.DataFrame(model.components_).to_csv(index=False), 'pv.csv')}"],
         [f"components={write(pd.DataFrame(model.components_).to_csv(), 'pvi.csv')}"],
         [f"eigenvalues={tmp_path / 'w.csv'}", f"components={tmp_path / 'v.npy'}"],

@@ -1,16 +1,20 @@
 """How many components each rule keeps. Every comparison is exact."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from numbers import Integral
 
 from refpca.data.cells import exact
+from refpca.engine.bounds.interval import Interval
 from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import InputError
 from refpca.formulas import broken_stick_lengths, kaiser_threshold
 
 Keep = int | str | None
+_STICK_BITS = 96
 
 
 def kaiser(system: Eigensystem, trace: Fraction) -> int:
@@ -19,10 +23,26 @@ def kaiser(system: Eigensystem, trace: Fraction) -> int:
     return next(k for k in range(system.size) if system.compare(k, mean) <= 0)
 
 
+def stick_bounds(size: int) -> Iterator[Interval]:
+    """The pieces, enclosed. Exactly, those of a wide table have thousands of digits each."""
+    steps = [(1 << _STICK_BITS) // j for j in range(1, size + 1)]
+    rest, unit = sum(steps), Fraction(1, size << _STICK_BITS)
+    for step in steps:
+        yield Interval(rest, rest + size, unit)
+        rest -= step
+
+
 def broken_stick(system: Eigensystem, trace: Fraction) -> int:
     """The number of leading shares strictly above the pieces of a randomly broken stick."""
-    lengths = broken_stick_lengths(system.size)
-    return next(k for k, length in enumerate(lengths) if system.compare(k, length * trace) <= 0)
+
+    def is_above(index: int, piece: Interval) -> bool:
+        bar, value = piece.times(trace), system.bounds(index)
+        if (side := (value - bar).compare(Fraction(0))) is None:
+            exact_piece = next(islice(broken_stick_lengths(system.size), index, None))
+            side = system.compare(index, exact_piece * trace)
+        return side > 0
+
+    return next(k for k, piece in enumerate(stick_bounds(system.size)) if not is_above(k, piece))
 
 
 def reaching(system: Eigensystem, trace: Fraction, share: Fraction) -> int:

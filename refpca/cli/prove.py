@@ -1,13 +1,14 @@
 """Rechecks the shipped theorems and refutations. Name some to see their steps."""
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Iterator
 
 from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit
 from refpca.output.document import Block, Heading, Paragraph
 from refpca.output.printable import FORMAT_VERSION
 from refpca.proofs import prove
-from refpca.symbolic.proof_language import AXIOMS
+from refpca.symbolic.axioms import AXIOMS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,7 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     results = prove(*arguments.ids)
     axioms = {name: text for name, text in AXIOMS.items() if any(name in r.axioms for r in results)}
-    passed = sum(result.ok for result in results)
+    scopes = Counter(result.scope for result in results if result.ok)
+    passed = scopes.total()
 
     def blocks() -> Iterator[Block]:
         for result in results:
@@ -28,11 +30,16 @@ def run(arguments: Namespace) -> int:
             )
         yield Heading("Summary")
         yield from (Paragraph(f"The {name} axiom: {text}.") for name, text in axioms.items())
-        yield Paragraph(f"{passed} of {len(results)} check out.")
+        yield Paragraph(
+            f"Of {len(results)}: {scopes['all sizes']} proved in full for all sizes, "
+            f"{scopes['partial']} proved in part, {scopes['fixed instances']} computed on fixed "
+            f"instances only, {len(results) - passed} failed."
+        )
 
     fields = {
         "format_version": FORMAT_VERSION,
         "axioms": axioms,
+        "summary": {**scopes, "failed": len(results) - passed},
         "results": [r.fields() for r in results],
     }
     emit(arguments, blocks, lambda: fields)

@@ -3,30 +3,35 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
-from itertools import permutations
-from random import Random
 from typing import Any
 
 from refpca.formulas import Dense, exact_text
 from refpca.output.document import Block, Formula, Heading, Paragraph
-from refpca.output.latex import latex_text
 from refpca.output.printable import FORMAT_VERSION, Printable
+from refpca.output.render import text_lines
 from refpca.progress import track
-from refpca.symbolic.deadline import OutOfTime, time_limit
-from refpca.symbolic.kernel.evaluation import Instance, Undefined
-from refpca.symbolic.kernel.expressions import Expr, Statement, least_sizes, nodes, variables
+from refpca.symbolic.deadline import OutOfTime, share_of_time, time_limit
+from refpca.symbolic.kernel.evaluation import Instance
+from refpca.symbolic.kernel.expressions import Expr, Statement, nodes, sides_of, variables
+from refpca.symbolic.kernel.gradients import SYMMETRIC_READINGS
+from refpca.symbolic.kernel.numbers import Undefined
 from refpca.symbolic.kernel.rules import Rejected, Theorem, Unsupported
-from refpca.symbolic.language.printing import conditions, formula_of, text_of, value_text
+from refpca.symbolic.language.conditions import conditions, rests_on
+from refpca.symbolic.language.mathematics import formula_of
+from refpca.symbolic.language.printing import text_of
 from refpca.symbolic.language.reader import Claim, read_claims
 from refpca.symbolic.language.ties import ambiguity
+from refpca.symbolic.resemblance import has_form
+from refpca.symbolic.search import spectra, tactics
 from refpca.symbolic.search.prover import NotFound, Prover
 from refpca.symbolic.search.refuter import instances
+from refpca.symbolic.showing import Proof, instance_formula, joined, name_blocks, without_repeats
 
-Library = Sequence[tuple[str, Statement, bool]]
+Known = Sequence[tuple[str, Statement, bool]]
 """Statements that a claim may resemble, each with its theorem's id and whether it holds there."""
 
-_FIRST_TRIES, _ALL_TRIES = 40, 1500
+_FIRST_TRIES, _ALL_TRIES = 150, 1500
+_FIRST_INSTANCES, _WITNESSES_KEPT = 25, 5
 _RANKS = ("refuted", "undecided", "proved")
 
 
@@ -47,30 +52,24 @@ def instance_fields(instance: Instance, roots: Sequence[Expr]) -> dict[str, Any]
     return {"sizes": dict(instance.sizes), "values": values}
 
 
-def instance_formula(instance: Instance, statement: Statement | None = None) -> Formula:
-    """The sizes, the variables, and the values of a statement's two sides."""
-    lines = [", ".join(f"{name} = {size}" for name, size in instance.sizes.items())] * bool(
-        instance.sizes
-    )
-    lines += [f"{name} = {value_text(value)}" for name, value in sorted(instance.values.items())]
-    if statement is not None:
-        lines.append(f"left side  = {value_text(instance.value(statement.left))}")
-        lines.append(f"right side = {value_text(instance.value(statement.right))}")
-    rows = " \\\\ ".join(f"\\texttt{{{latex_text(line)}}}" for line in lines)
-    return Formula("\n".join(lines), f"\\begin{{array}}{{l}} {rows} \\end{{array}}")
-
-
 @dataclass
 class Link:
     statement: Statement
     assumptions: tuple[Statement, ...]
     theorem: Theorem | None = None
     counterexample: Instance | None = None
-    witness: Instance | None = None
-    tested: int = 0
+    tested: list[Instance] = field(default_factory=list)
+    """The instances of the assumptions at which it was tried."""
+    prover: Prover | None = None
     obstacle: str = "the search for a certificate found none"
     matches: list[str] = field(default_factory=list)
     ambiguity: str | None = None
+    reading: str | None = None
+    """Of a gradient by a symmetric matrix."""
+
+    @property
+    def witness(self) -> Instance | None:
+        return self.tested[0] if self.tested else None
 
     @property
     def verdict(self) -> str:
@@ -78,11 +77,12 @@ class Link:
 
     @property
     def roots(self) -> list[Expr]:
-        return [side for s in (*self.assumptions, self.statement) for side in (s.left, s.right)]
+        return sides_of((*self.assumptions, self.statement))
 
     @property
-    def conditions(self) -> list[str]:
-        return conditions(*(self.theorem.defined if self.theorem else self.roots))
+    def conditions(self) -> list[Formula]:
+        """A proof can use no others: each step and each lemma is held to these."""
+        return conditions(*self.roots)
 
     @property
     def message(self) -> str | None:
@@ -106,7 +106,8 @@ class Link:
             else ", or name what is squared, as in claim(a >= b, squares=[x - y])"
         )
         return (
-            f"It held on all {self.tested} exact instances of the assumptions that were built, and "
+            f"It held on all {len(self.tested)} exact instances of the assumptions that were "
+            "built, and "
             f"{self.obstacle}. Split it into a chain of smaller steps, or claim a lemma "
             f"first{hint}."
         )
@@ -122,27 +123,33 @@ class Link:
         return {
             "statement": text_of(statement),
             "verdict": self.verdict,
-            "conditions": self.conditions,
+            "conditions": [own.text for own in self.conditions],
+            "proof": list(text_lines(self.proof_blocks())) if self.theorem else None,
+            "gradient": self.reading,
             "counterexample": example,
             "witness": self.witness and instance_fields(self.witness, self.roots),
             "message": self.message,
             "matches": self.matches,
         }
 
-    def refute(self, tries: range) -> None:
+    def refute(self, tries: range, enough: int) -> None:
         for instance in instances(self.assumptions, self.roots, tries):
             with suppress(Undefined):
                 holds = instance.holds(self.statement)
-                self.witness, self.tested = self.witness or instance, self.tested + 1
+                self.tested.append(instance)
                 if not holds:
                     self.counterexample = instance
-                if not holds or self.theorem:
+                if not holds or len(self.tested) >= enough:
                     return
 
-    def prove(self, squares: Sequence[Expr], lemmas: Sequence["Link"], seconds: float) -> None:
+    def prove(
+        self, squares: Sequence[Expr], lemmas: Sequence["Link"], library: spectra.Library
+    ) -> None:
         own = set(self.conditions)
         usable = [
-            lemma.statement for lemma in lemmas if lemma.theorem and set(lemma.conditions) <= own
+            lemma.statement
+            for lemma in lemmas
+            if lemma.theorem and set(lemma.conditions) <= own and lemma.reading == self.reading
         ]
         literal = any(
             type(dim) is int and dim > 1
@@ -151,14 +158,20 @@ class Link:
         )
         passes: list[tuple[list[Statement], bool]]
         passes = [([], False)] + [(usable, False)] * bool(usable) + [([], True)] * literal
-        for earlier, expand in passes:
+        # The larger an instance, the fewer false guesses hold at it by chance.
+        witnesses = sorted(self.tested, key=lambda own: sorted(own.sizes.values()))[
+            -_WITNESSES_KEPT:
+        ]
+        for done, (earlier, expand) in enumerate(passes):
             try:
-                with time_limit(seconds / len(passes)):
+                with share_of_time(1 / (len(passes) - done)):
                     prover = Prover(expand)
                     for statement in (*self.assumptions, *earlier):
                         prover.assume(statement)
-                    self.theorem = prover.prove(self.statement, squares)
-                return
+                    theorem = tactics.prove(prover, self.statement, witnesses, library, squares)
+                if rests_on(theorem, self.statement, (*self.assumptions, *earlier)):
+                    self.theorem, self.prover = theorem, prover
+                    return
             except (NotFound, Rejected):
                 continue
             except OutOfTime:
@@ -166,60 +179,73 @@ class Link:
             except Unsupported as reason:
                 self.obstacle = f"no proof was tried, since {reason}"
 
+    def proof_blocks(self) -> Iterator[Block]:
+        assert self.prover is not None
+        proof, last = Proof(self.prover), self.prover.step_of(self.statement)
+        steps = proof.needed_for(last) if last else []
+        yield from name_blocks(sides_of([self.statement, *(step.statement for step in steps)]))
+        for step in steps:
+            is_earlier = step.reason == "assumed" and not any(
+                step.statement is own for own in self.assumptions
+            )
+            yield from proof.blocks(step, "Proved above:" * is_earlier)
+        if not steps:
+            yield Paragraph("Written out entry by entry, this needs no step.")
 
-def _judge(link: Link, claim: Claim, lemmas: Sequence[Link], seconds: float) -> None:
+    def blocks(self) -> Iterator[Block]:
+        yield formula_of(self.statement)
+        if self.reading:
+            yield Paragraph(f"The gradient by a symmetric matrix S is read as {self.reading}.")
+        if self.conditions and self.verdict != "undecided":
+            yield from (
+                Paragraph("Provided that:" if self.theorem else "It is defined where:"),
+                joined(self.conditions),
+            )
+        if self.counterexample:
+            yield Paragraph("A counterexample, which meets every assumption:")
+            yield instance_formula(self.counterexample, self.statement)
+        elif self.theorem:
+            yield Paragraph("Proof.")
+            yield from without_repeats(self.proof_blocks())
+        if self.message:
+            yield Paragraph(self.message)
+        if self.matches:
+            yield Paragraph(
+                f"Assumptions apart, it has the form of {'; '.join(self.matches)}. See 'refpca "
+                "prove'."
+            )
+
+
+def _judge(link: Link, claim: Claim, lemmas: Sequence[Link], library: spectra.Library) -> None:
     link.ambiguity = ambiguity(link.statement, claim.assumptions, claim.gradients)
     if link.ambiguity:
         return
-    with suppress(OutOfTime), time_limit(seconds / 5):
-        link.refute(range(_FIRST_TRIES))
+    with suppress(OutOfTime), share_of_time(0.15):
+        link.refute(range(_FIRST_TRIES), _FIRST_INSTANCES)
     if link.counterexample:
         return
-    link.prove(claim.squares, lemmas, seconds * 0.55)
+    with share_of_time(0.75):
+        link.prove(claim.squares, lemmas, library)
     if not (link.theorem and link.witness):
-        with suppress(OutOfTime), time_limit(seconds * 0.25):
-            link.refute(range(_FIRST_TRIES, _ALL_TRIES))
+        with suppress(OutOfTime):
+            link.refute(range(_FIRST_INSTANCES, _ALL_TRIES), 1 if link.theorem else _ALL_TRIES)
 
 
-def _has_form(statement: Statement, known: Statement) -> bool:
-    """Whether, with its variables renamed, it has the same two sides at a random point."""
-    ours, theirs = (list(variables(s.left, s.right).values()) for s in (statement, known))
-    if (
-        len(ours) != len(theirs)
-        or not 1 < len(ours) < 7
-        or (statement.relation == "==") != (known.relation == "==")
-    ):
-        return False
-    random, own_sizes = Random(0), least_sizes(statement.left, statement.right)
-    sizes = {name: max(least, 2 + k) for k, (name, least) in enumerate(own_sizes.items())}
-    point = Instance(sizes, values := {})
-    for v in ours:
-        drawn = Dense.of(
-            [Fraction(random.randint(1, 99)) for _ in range(point.size(v.dims[1]))]
-            for _ in range(point.size(v.dims[0]))
-        )
-        values[v.data[0]] = drawn + drawn.T if v.data[1] else drawn
-    for order in permutations(ours):
-        dims = {
-            (a, b)
-            for x, y in zip(theirs, order, strict=True)
-            for a, b in zip(x.dims, y.dims, strict=True)
-        }
-        if len(dict(dims)) == len(dims) and all(
-            isinstance(a, str) == isinstance(b, str) for a, b in dims
-        ):
-            other = Instance(
-                {a: point.size(b) for a, b in dims if isinstance(a, str)},
-                {x.data[0]: values[y.data[0]] for x, y in zip(theirs, order, strict=True)},
-            )
-            with suppress(Undefined, KeyError):
-                sides = [point.value(statement.left), point.value(statement.right)]
-                if [other.value(known.left), other.value(known.right)] in (
-                    sides,
-                    sides[::-1],
-                ) and any(sides[0].entries + sides[1].entries):
-                    return True
-    return False
+def _judged(
+    readings: dict[str, Claim], place: int, lemmas: Sequence[Link], library: spectra.Library
+) -> Link:
+    """Books differ on a gradient by a symmetric matrix, so every reading must be refuted."""
+    links = []
+    for name, claim in readings.items():
+        link = Link(claim.links[place], claim.assumptions)
+        inside = set(map(id, nodes(*link.roots)))
+        if any(own.variable.data[1] and id(own.value) in inside for own in claim.gradients):
+            link.reading = SYMMETRIC_READINGS[name]
+        _judge(link, claim, lemmas, library)
+        links.append(link)
+        if not (link.reading and link.counterexample):
+            return link
+    return links[0]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -249,7 +275,9 @@ class Audit(Printable):
                     "first_broken_link": None
                     if verdict == "proved"
                     else fields.index(deciding) + 1,
-                    "conditions": list(dict.fromkeys(c for link in links for c in link.conditions)),
+                    "conditions": list(
+                        dict.fromkeys(c.text for link in links for c in link.conditions)
+                    ),
                     "counterexample": deciding["counterexample"],
                     "witness": deciding["witness"] if all(link.witness for link in links) else None,
                     "message": deciding["message"]
@@ -270,39 +298,34 @@ class Audit(Printable):
                         f"Link {number}: "
                         f"{link.verdict}{', the first that breaks' * (link is broken)}."
                     )
-                yield formula_of(link.statement)
-                if link.counterexample:
-                    yield Paragraph("A counterexample, which meets every assumption:")
-                    yield instance_formula(link.counterexample, link.statement)
-                elif link.theorem and link.conditions:
-                    yield Paragraph(f"Provided that {' and '.join(link.conditions)}.")
-                if link.message:
-                    yield Paragraph(link.message)
-                if link.matches:
-                    yield Paragraph(
-                        f"Assumptions apart, it has the form of {'; '.join(link.matches)}. "
-                        "See 'refpca prove'."
-                    )
+                yield from link.blocks()
         yield Paragraph(
             ", ".join(f"{self.verdicts.count(name)} {name}" for name in reversed(_RANKS)) + "."
         )
 
 
-def audit_claims(source: str, name: str, seconds: float, library: Library = ()) -> Audit:
+def audit_claims(
+    source: str, name: str, seconds: float, known: Known, library: spectra.Library
+) -> Audit:
     """`seconds` is the time limit of each claim. A proved link is a lemma for those after it."""
     judged: list[Link] = []
     claims = []
-    for claim in track(read_claims(source, name), "auditing"):
-        links = [Link(statement, claim.assumptions) for statement in claim.links]
+    read = {reading: read_claims(source, name, reading) for reading in SYMMETRIC_READINGS}
+    for alike in track(list(zip(*read.values(), strict=True)), "auditing"):
+        links, count = [], len(alike[0].links)
+        with time_limit(seconds * 0.95):
+            for place in range(count):
+                with share_of_time(1 / (count - place) ** 0.5):
+                    links.append(
+                        _judged(dict(zip(read, alike, strict=True)), place, judged, library)
+                    )
+                judged.append(links[-1])
         for link in links:
-            share = seconds / len(links)
-            _judge(link, claim, judged, share * 0.95)
-            with suppress(OutOfTime), time_limit(share * 0.05):
+            with suppress(OutOfTime), time_limit(seconds * 0.04 / count):
                 link.matches += dict.fromkeys(
                     title if holds else f"a refuted variant of {title}"
-                    for title, known, holds in library
-                    if (holds or not link.theorem) and _has_form(link.statement, known)
+                    for title, statement, holds in known
+                    if (holds or not link.theorem) and has_form(link.statement, statement)
                 )
-            judged.append(link)
-        claims.append((claim.line, links))
+        claims.append((alike[0].line, links))
     return Audit(tuple(claims))

@@ -1,52 +1,47 @@
 """The language in which the shipped proofs are written, and the checking of one."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from refpca.formulas import Dense
-from refpca.output.document import Block, Heading, Paragraph
-from refpca.symbolic.audit import instance_formula
-from refpca.symbolic.deadline import OutOfTime, time_limit
-from refpca.symbolic.kernel.evaluation import Undefined
-from refpca.symbolic.kernel.expressions import Expr, Statement, least_sizes
+from refpca.output.document import Block, Formula, Heading, Paragraph
+from refpca.symbolic.axioms import Failure, instance_of_axiom
+from refpca.symbolic.deadline import OutOfTime, time_limit, unlimited
+from refpca.symbolic.kernel.evaluation import Instance
+from refpca.symbolic.kernel.expressions import (
+    Expr,
+    Statement,
+    least_sizes,
+    nodes,
+    ones,
+    sides_of,
+    variables,
+)
+from refpca.symbolic.kernel.laws import LAWS
+from refpca.symbolic.kernel.numbers import Undefined
 from refpca.symbolic.kernel.rules import Rejected, Unsupported
-from refpca.symbolic.language.printing import conditions, formula_of, text_of
-from refpca.symbolic.search.prover import NotFound, Prover
+from refpca.symbolic.language.conditions import conditions
+from refpca.symbolic.language.mathematics import formula_of
+from refpca.symbolic.language.printing import text_of
+from refpca.symbolic.search import tactics
+from refpca.symbolic.search.prover import Lemma, NotFound, Prover
 from refpca.symbolic.search.refuter import instances
+from refpca.symbolic.showing import Proof, instance_formula, joined, name_blocks, without_repeats
 
-AXIOMS = {
-    "spectral": (
-        "a real symmetric matrix has an orthonormal basis of eigenvectors, in any order "
-        "(proved in Coq)"
-    ),
-    "lagrange": (
-        "a maximum under constraints with independent gradients is a stationary point of "
-        "the Lagrangian (proved in Coq for a quadratic form on the unit sphere, as it is used here)"
-    ),
-    "spacings": (
-        "if a unit stick is cut at p - 1 uniform points, the j-th longest piece exceeds the next "
-        "by 1/(jp) on average"
-    ),
-    "induction": (
-        "what holds at the start, and passes from each step to the next, holds at every step"
-    ),
-}
 # Values for the sizes n and p; any other size takes the third.
 WITNESS_SIZES = ((2, 1, 1), (3, 2, 1), (2, 3, 2))
+_ROOMY_SIZES = {"n": 2, "p": 2, "m": 2, "k": 1}  # for slices that fit none of those
 _SECONDS = 60
-
-
-class Failure(Exception):
-    pass
 
 
 @dataclass
 class Step:
     kind: str
-    """assume, axiom, cite, show, counterexample, check or part."""
+    """assume, axiom, rule, cite, show, example, counterexample, check, cross-check or part."""
     statement: Statement | None = None
     note: str = ""
     options: dict[str, Any] = field(default_factory=dict)
@@ -70,10 +65,14 @@ class Script:
         self.steps += [Step("assume", statement) for statement in statements]
         return list(statements)
 
-    def axiom(self, name: str, *statements: Statement) -> list[Statement]:
-        """Assume what a named axiom provides."""
-        self.steps += [Step("axiom", statement, name) for statement in statements or [None]]
+    def axiom(self, name: str, *statements: Statement, **parts: Expr) -> list[Statement]:
+        """Take the instance of an axiom that `parts` give, or only these of its statements."""
+        self.steps.append(Step("axiom", None, name, {"statements": statements, "parts": parts}))
         return list(statements)
+
+    def use(self, rule: "str | Entry", **given: Any) -> None:
+        """Take an instance of one of the kernel's laws, or of another proof's lemmas."""
+        self.steps.append(Step("rule", None, "", {"rule": rule, "given": given}))
 
     def example(self, **values: Any) -> None:
         """Values that help to find an instance of this part's assumptions."""
@@ -85,8 +84,17 @@ class Script:
         note: str = "",
         squares: Sequence[Expr] = (),
         using: Sequence[Statement] | None = None,
+        is_lemma: bool = False,
+        by_spectrum: bool = False,
     ) -> Statement:
-        self.steps.append(Step("show", statement, note, {"squares": squares, "using": using}))
+        """A lemma may serve other proofs and `audit`. `by_spectrum` writes matrices by their axes."""
+        options = {
+            "squares": squares,
+            "using": using,
+            "is_lemma": is_lemma,
+            "by_spectrum": by_spectrum,
+        }
+        self.steps.append(Step("show", statement, note, options))
         return statement
 
     def counterexample(
@@ -101,6 +109,10 @@ class Script:
         """An exact computation on fixed numbers, which must come out true."""
         self.steps.append(Step("check", None, note, {"test": test}))
 
+    def cross_check(self, note: str, test: Callable[[], object]) -> None:
+        """As `check`, but only a second opinion on what the steps prove."""
+        self.steps.append(Step("cross-check", None, note, {"test": test}))
+
     def induct(
         self,
         claim: Callable[..., Statement],
@@ -111,10 +123,11 @@ class Script:
     ) -> None:
         """Prove claim(*state) at every step of a recurrence, from its two obligations."""
         self.part("At the start:")
+        self.assume(*given)
         self.show(claim(*start))
         self.part("From one step to the next:")
-        self.axiom("induction")
-        self.assume(*given, claim(*state))
+        self.assume(*given)
+        self.steps.append(Step("induction", claim(*state), "", {"state": state, "given": given}))
         self.show(claim(*following))
 
 
@@ -151,6 +164,13 @@ class Entry:
     def result(self) -> "Result":
         return Result(self)
 
+    @cached_property
+    def lemmas(self) -> list[Lemma]:
+        """Checked by the kernel alone, which is quick."""
+        with unlimited():
+            checked = vars(self).get("result") or Result(self, witnesses=False)
+        return checked.lemmas if checked.ok else []
+
 
 class Result:
     """The outcome of checking an entry. Nothing is stored from earlier runs."""
@@ -158,11 +178,13 @@ class Result:
     def __init__(self, entry: Entry, witnesses: bool = True, seconds: float = _SECONDS) -> None:
         self.entry, self.witnesses = entry, witnesses
         self.axioms: dict[str, None] = {}
-        self.conditions: dict[str, None] = {}
+        self.conditions: dict[Formula, None] = {}
         self.sizes: dict[str, None] = {}
-        self.proved = 0
-        self.details: list[Block] = []
+        self.lemmas: list[Lemma] = []
         self.error: str | None = None
+        self._is_general = self._rests_on_numbers = False
+        self._details: list[Callable[[], Iterable[Block]]] = []
+        self._roots: list[Expr] = []
         self._start(Prover(), {})
         try:
             with time_limit(seconds):
@@ -178,66 +200,163 @@ class Result:
 
     @property
     def scope(self) -> str:
-        return "all sizes" if self.proved else "fixed instances"
+        """Numbers may refute a claim or show that a condition is needed, but prove no theorem."""
+        if not self._is_general:
+            return "fixed instances"
+        return "partial" if self.entry.limits or self._rests_on_numbers else "all sizes"
 
     def _start(self, prover: Prover, example: Mapping[str, Dense]) -> None:
         self.prover, self.example = prover, dict(example)
-        self._done = len(prover.derivations), len(prover.concluded)
+        self._done = len(prover.derivations), len(prover.steps)
+        self._shown, self._numbers = len(prover.steps), dict[Any, int]()
+
+    def _say(self, *blocks: Block) -> None:
+        self._details.append(lambda: blocks)
+
+    def _tell_steps(self, note: str = "", only_needed: bool = False) -> None:
+        """The prover's new steps; the note goes with the last. Writing them out can wait."""
+        prover, numbers, new = self.prover, self._numbers, self.prover.steps[self._shown :]
+        self._shown = len(prover.steps)
+
+        def blocks() -> Iterator[Block]:
+            proof = Proof(prover, numbers)
+            for step in new:
+                for own in proof.needed_for(step) if step is new[-1] or not only_needed else ():
+                    if own not in numbers and prover.steps.index(own) >= first:
+                        yield from proof.blocks(
+                            own, note if own is new[-1] or own.reason == "assumed" else ""
+                        )
+
+        first = self._done[1]
+        self._details.append(blocks)
+        self._roots += sides_of(step.statement for step in new[-1 if only_needed else 0 :])
 
     def _take(self, step: Step) -> None:
-        statement, note = step.statement, step.note
+        statement, note, options = step.statement, step.note, step.options
         if step.kind in ("part", "cite"):
             self._finish()
             self._start(Prover(), {})
-        if step.kind == "cite":
-            cited: Result = step.options["entry"].result
-            if not cited.ok:
-                raise Failure(f"it cites {note}, which failed")
-            self._start(cited.prover.fork(), cited.example)
-            self.axioms.update(cited.axioms)
-            note = f"Take the setting and the conclusions of {note}: {cited.entry.statement}"
-        elif step.kind == "example":
-            self.example.update({name: _exact(value) for name, value in step.options.items()})
-        elif step.kind == "check":
-            if not step.options["test"]():
-                raise Failure(f"not so: {note}")
-            note = f"Computed exactly: {note}"
-        elif step.kind == "axiom":
-            self.axioms[note] = None
-            note = f"By the {note} axiom{':' if statement is not None else '.'}"
-        elif step.kind == "assume":
-            note = "Assume:"
-        elif step.kind == "show":
-            assert statement is not None
-            self._show(statement, step.options)
-            note = note or "Then:"
-        if statement is not None and step.kind in ("assume", "axiom"):
-            self.prover.assume(statement)
-        latest = next(
-            (block for block in reversed(self.details) if isinstance(block, Paragraph)), None
-        )
-        if note and Paragraph(note) != latest:
-            self.details.append(Paragraph(note))
-        if statement is not None:
-            self.details.append(formula_of(statement))
-            if step.kind == "counterexample":
-                self._counterexample(statement, **step.options)
+        match step.kind:
+            case "part":
+                self._say(Paragraph(note or "Afresh:"))
+            case "cite":
+                cited: Result = options["entry"].result
+                if not cited.ok:
+                    raise Failure(f"it cites {note}, which failed")
+                self._start(cited.prover.fork(), cited.example)
+                self.axioms.update(cited.axioms)
+                self._say(
+                    Paragraph(
+                        f"Take the setting and the conclusions of {note}: {cited.entry.statement}"
+                    )
+                )
+            case "example":
+                self.example.update({name: _exact(value) for name, value in options.items()})
+            case "check" | "cross-check":
+                if not options["test"]():
+                    raise Failure(f"not so: {note}")
+                self._rests_on_numbers |= step.kind == "check" and self.entry.status == "holds"
+                self._say(Paragraph(f"Computed exactly: {note}"))
+            case "axiom":
+                self._axiom(note, **options)
+            case "rule":
+                self._use(**options)
+            case "assume" | "induction":
+                assert statement is not None
+                if step.kind == "induction":
+                    self._induction(**options)
+                self.prover.assume(statement)
+                self._tell_steps(
+                    "By the induction axiom, suppose that:" * (step.kind == "induction")
+                )
+            case "show":
+                assert statement is not None
+                self._show(statement, **options)
+                self._tell_steps(note, only_needed=True)
+            case "counterexample":
+                assert statement is not None
+                self._say(Paragraph(note), formula_of(statement))
+                self._roots += statement.sides
+                self._counterexample(statement, **options)
 
-    def _show(self, statement: Statement, options: Mapping[str, Any]) -> None:
+    def _axiom(self, name: str, statements: Sequence[Statement], parts: Mapping[str, Expr]) -> None:
+        used = variables(*sides_of(step.statement for step in self.prover.steps))
+        premises, provided = instance_of_axiom(name, parts, used)
+        for premise in premises:
+            self._show(premise)
+        self._tell_steps(only_needed=True)
+        texts = set(map(text_of, provided))
+        for statement in statements or provided:
+            if text_of(statement) not in texts:
+                raise Failure(f"the {name} axiom does not give {text_of(statement)}")
+            self.prover.assume(statement)
+        self.axioms[name] = None
+        self._tell_steps(f"By the {name} axiom:")
+
+    def _induction(self, state: Sequence[Expr], given: Sequence[Statement]) -> None:
+        names = [own.data[0] for own in state if own.op == "symbol"]
+        if len(set(names)) < len(state) or variables(*sides_of(given)).keys() & set(names):
+            raise Failure("the state of an induction must be variables of which nothing is assumed")
+        self.axioms["induction"] = None
+
+    def _witnesses(self, *roots: Expr) -> list[Instance]:
+        return list(instances(self.prover.assumptions, roots, range(8, 12), self.example))
+
+    def _use(self, rule: "str | Entry", given: Mapping[str, Any]) -> None:
+        for own in given.values():
+            value = own if isinstance(own, Expr) else ones(own)
+            self.prover.state(value == value)
+        context = tactics.context_of(self.prover, [], lambda _: ())
+        rules = [LAWS[rule]] if isinstance(rule, str) else rule.lemmas
+        if not (rules and all(context.apply(own, 1, **given) for own in rules)):
+            raise Failure(
+                f"the premises of {rule if isinstance(rule, str) else rule.id} are not proved"
+            )
+        self._tell_steps()
+
+    def _show(
+        self,
+        statement: Statement,
+        squares: Sequence[Expr] = (),
+        using: Sequence[Statement] | None = None,
+        is_lemma: bool = False,
+        by_spectrum: bool = False,
+    ) -> None:
         # A false step is best reported as such, and a failing search is slow.
-        sides = [statement.left, statement.right]
-        for instance in instances(self.prover.assumptions, sides, range(8, 12), self.example):
+        witnesses = self._witnesses(*statement.sides)
+        for instance in witnesses:
             with suppress(Undefined):
                 if not instance.holds(statement):
                     raise Failure(
                         f"{text_of(statement)} is false at {instance_formula(instance).text}"
                     )
+        needs_laws = (
+            by_spectrum
+            or statement.relation.isalpha()
+            or any(
+                own.op in ("inverse", "det", "rank", "root", "sqrt")
+                for own in nodes(*statement.sides)
+            )
+        )
         try:
-            theorem = self.prover.prove(statement, **options)
+            if needs_laws and using is None:
+                witnesses += islice(
+                    instances(self.prover.assumptions, statement.sides, range(8, 60)), 4
+                )
+                theorem = tactics.prove(self.prover, statement, witnesses, lambda _: (), squares)
+            else:
+                theorem = self.prover.prove(statement, squares, using)
         except NotFound:
             raise Failure(f"no certificate for {text_of(statement)}") from None
-        self.conditions.update(dict.fromkeys(conditions(*theorem.defined)))
-        self.proved += 1
+        self.conditions.update(
+            dict.fromkeys(conditions(*sides_of([*self.prover.assumptions, statement])))
+        )
+        is_trivial = text_of(statement.left) == text_of(statement.right) or not (
+            variables(*statement.sides) or least_sizes(*statement.sides)
+        )
+        self._is_general |= not is_trivial
+        if is_lemma:
+            self.lemmas.append(Lemma(self.entry.id, self.entry.statement, theorem))
 
     def _counterexample(
         self, statement: Statement, given: Sequence[Statement], values: Mapping[str, Any]
@@ -246,7 +365,7 @@ class Result:
         for instance in instances(given, [statement.left, statement.right], range(40), fixed):
             with suppress(Undefined):
                 if not instance.holds(statement):
-                    self.details.append(instance_formula(instance, statement))
+                    self._say(instance_formula(instance, statement))
                     return
         raise Failure(f"not a counterexample to {text_of(statement)}")
 
@@ -255,14 +374,12 @@ class Result:
         from refpca.symbolic.search.witness import Replay
 
         prover = self.prover
-        shown = [statement for statement, *_ in prover.concluded[self._done[1] :]]
+        shown = [
+            step.statement for step in prover.steps[self._done[1] :] if step.reason == "algebra"
+        ]
         if not shown or not self.witnesses:
             return
-        sides = [
-            side
-            for s in (*prover.assumptions, *(s for s, *_ in prover.concluded))
-            for side in (s.left, s.right)
-        ]
+        sides = sides_of(step.statement for step in prover.steps)
         for instance in instances(prover.assumptions, sides, range(600), self.example):
             with suppress(Undefined):
                 if not all(map(instance.holds, shown)):
@@ -270,16 +387,31 @@ class Result:
                 break
         else:
             raise Failure("no instance of the assumptions was found")
-        least = least_sizes(*sides)
-        for n, p, other in WITNESS_SIZES:
+        least, replays = least_sizes(*sides), 0
+        choices = [({"n": n, "p": p}, other) for n, p, other in WITNESS_SIZES]
+        for named, other in (*choices, (_ROOMY_SIZES, 1)):
+            if replays and named is _ROOMY_SIZES:
+                break
             sizes = {
-                name: max(low, {"n": n, "p": p}.get(name, other)) for name, low in least.items()
+                name: max(low, named.get(name, other))
+                for name, low in least.items()
+                if name.isidentifier()
             }
-            if not Replay(prover, sizes).confirms(*self._done):
-                raise Failure(f"SymPy disagrees at the sizes {sizes}")
+            try:
+                if not Replay(prover, sizes).confirms(*self._done):
+                    raise Failure(f"SymPy disagrees at the sizes {sizes}")
+            except Undefined:  # a slice does not fit these sizes
+                continue
+            replays += 1
             self.sizes[
                 ", ".join(f"{name}={size}" for name, size in sorted(sizes.items())) or "scalars"
             ] = None
+        if not replays:
+            raise Failure("SymPy could replay it at none of its sizes")
+
+    @cached_property
+    def _steps_shown(self) -> list[Block]:
+        return list(without_repeats(block for blocks in self._details for block in blocks()))
 
     def fields(self) -> dict[str, Any]:
         entry = self.entry
@@ -290,7 +422,7 @@ class Result:
             "status": entry.status,
             "scope": self.scope,
             "axioms": list(self.axioms),
-            "conditions": list(self.conditions),
+            "conditions": [own.text for own in self.conditions],
             "sympy_sizes": list(self.sizes),
             "limits": entry.limits or None,
             "error": self.error,
@@ -312,9 +444,10 @@ class Result:
         if self.error:
             yield Paragraph(f"Error: {self.error}.")
         if with_steps:
-            yield from self.details
+            yield from name_blocks(self._roots)
+            yield from self._steps_shown
             if self.conditions:
-                yield Paragraph(f"Provided that {' and '.join(self.conditions)}.")
+                yield from (Paragraph("Throughout, provided that:"), joined(list(self.conditions)))
             if self.sizes:
                 yield Paragraph(
                     f"SymPy confirms each step on symbolic entries at: {'; '.join(self.sizes)}."

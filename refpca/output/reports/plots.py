@@ -12,10 +12,9 @@ from math import hypot, sqrt
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from refpca import formulas
 from refpca.analysis.options import Precision
 from refpca.analysis.result import PCAResult
-from refpca.analysis.retention import Rule
+from refpca.analysis.retention import Rule, stick_bounds
 from refpca.data.table import Data, check_aligned
 from refpca.engine.bounds.rounding import decade
 from refpca.errors import InputError
@@ -155,9 +154,7 @@ def _draw_scree(axes: Axes, scene: Scene) -> None:
     places = [index + 1 for index in shown]
     colours = [_COLOURS[0] if index < scene.kept else "#a9c7dc" for index in shown]
     axes.bar(places, list(map(scene.share, shown)), color=colours, width=0.7)
-    stick = [
-        100 * float(length) for length in islice(formulas.broken_stick_lengths(scene.size), _BARS)
-    ]
+    stick = [100 * float(piece.low) for piece in islice(stick_bounds(scene.size), _BARS)]
     axes.plot(
         places,
         stick,

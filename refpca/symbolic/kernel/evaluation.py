@@ -8,11 +8,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 from refpca.formulas import Dense
 from refpca.symbolic.deadline import check_time
-from refpca.symbolic.kernel.expressions import Dim, Expr, Position, Statement
+from refpca.symbolic.kernel.expressions import Expr, Position, Statement
+from refpca.symbolic.kernel.numbers import Undefined
+from refpca.symbolic.kernel.sizes import Dim, terms_of
+from refpca.symbolic.kernel.values import VALUES, is_semidefinite
 
 _RELATIONS = {
     "==": operator.eq,
@@ -24,10 +28,6 @@ _RELATIONS = {
 }
 
 
-class Undefined(Exception):
-    """A divisor is 0 here, an entry does not exist, or a value is not of its declared kind."""
-
-
 @dataclass(frozen=True)
 class Instance:
     sizes: Mapping[str, int]
@@ -35,9 +35,15 @@ class Instance:
     number: Callable[[Fraction], Any] = Fraction
     """Makes the kind of number that the values hold."""
     invert: Callable[[Any], Any] = lambda value: 1 / value
+    function: Callable[[Expr, Dense], Dense] = lambda expr, argument: VALUES[expr.op](argument)
+
+    def count(self, dim: Dim) -> int:
+        return sum(factor * (self.sizes[name] if name else 1) for name, factor in terms_of(dim))
 
     def size(self, dim: Dim) -> int:
-        return dim if isinstance(dim, int) else self.sizes[dim]
+        if (count := self.count(dim)) < 1:
+            raise Undefined
+        return count
 
     def value(self, expr: Expr) -> Dense:
         return _Evaluation(self).value(expr, {})[0]
@@ -47,6 +53,10 @@ class Instance:
         left, right = (
             evaluation.value(side, {})[0].entries for side in (statement.left, statement.right)
         )
+        if statement.relation == "psd":
+            return is_semidefinite(evaluation.value(statement.left, {})[0])
+        if statement.relation == "descending":
+            return all(a >= b for a, b in pairwise(left))
         return all(map(_RELATIONS[statement.relation], left, right)) != (statement.relation == "!=")
 
 
@@ -81,6 +91,8 @@ class _Evaluation:
             if not (divisor := parts[0][0][0, 0]):
                 raise Undefined
             return Dense.column([self.instance.invert(divisor)]), depends
+        if expr.op in VALUES:
+            return self.instance.function(expr, parts[0][0]), depends
         return _combined(expr, parts[0][0], parts[-1][0]), depends
 
     def leaf(self, expr: Expr, data: Any) -> Dense:
@@ -95,11 +107,15 @@ class _Evaluation:
             return Dense.column(
                 [instance.number(Fraction(instance.size(data) if expr.op == "size" else data))]
             )
-        if expr.op == "basis" and data >= height:
+        start = instance.count(data) if expr.op in ("basis", "pick") else 0
+        if expr.op in ("basis", "pick") and not 0 <= start <= height - width:
             raise Undefined
         bit = [instance.number(Fraction(0)), instance.number(Fraction(1))]
         return Dense.of(
-            [bit[expr.op == "ones" or i == (j if expr.op == "eye" else data)] for j in range(width)]
+            [
+                bit[expr.op == "ones" or i == start + j or (expr.op == "lower" and i > j)]
+                for j in range(width)
+            ]
             for i in range(height)
         )
 

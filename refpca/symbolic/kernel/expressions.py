@@ -1,12 +1,11 @@
 """Matrix expressions of symbolic size, as trees with checked shapes. A scalar is 1 x 1."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-Dim = str | int
-"""The name of a size, which is at least 1, or a literal size."""
+from refpca.symbolic.kernel.sizes import Dim, names_in, terms_of
 
 MAX_DEPTH, MAX_DEGREE = 120, 2_000
 
@@ -21,11 +20,14 @@ class Position:
 
     name: str
     dim: Dim
+    start: Dim = 0
+    """Only for printing: where the writer's own count starts."""
 
 
 class Expr:
     """`op` is one of: symbol, number, size, ones, eye, basis, add, matmul, times (entry by entry,
-    a scalar standing for every entry), transpose, reciprocal (of a scalar), sum, label.
+    a scalar standing for every entry), transpose, reciprocal (of a scalar), sum, label, lower (1 on
+    and below the diagonal), or one of `functions`.
     """
 
     def __init__(self, op: str, dims: tuple[Dim, Dim], *args: "Expr", data: Any = None) -> None:
@@ -49,7 +51,7 @@ class Expr:
 
     @property
     def shape(self) -> tuple[Any, ...]:
-        return tuple(size(dim) if isinstance(dim, str) else dim for dim in self.dims)
+        return tuple(amount(dim) if isinstance(dim, str) else dim for dim in self.dims)
 
     @property
     def T(self) -> "Expr":
@@ -64,6 +66,17 @@ class Expr:
     def trace(self) -> "Expr":
         _need(self.dims[0] == self.dims[1], f"a {shape_text(self)} matrix has no trace")
         return summed(self.dims[0], lambda i: self[i, i]).labelled("trace", [self])
+
+    def partial_sums(self) -> "Expr":
+        return Expr("lower", (self.dims[0], self.dims[0])) @ self
+
+    def positives(self) -> "Expr":
+        _need(self.dims[1] == 1, "only a column has positive entries to mark")
+        return Expr("step", self.dims, self)
+
+    def reciprocals(self) -> "Expr":
+        _need(self.dims[1] == 1, "only a column has reciprocals")
+        return Expr("recip", self.dims, self)
 
     def labelled(self, name: str, arguments: Any, options: Any = None) -> "Expr":
         """The same value, printed as a call."""
@@ -113,9 +126,7 @@ class Expr:
 
     def __truediv__(self, other: Any) -> "Expr":
         other = lift(other)
-        _need(
-            other.is_scalar, "only a scalar can divide; for an inverse B, assume(A @ B == eye(p))"
-        )
+        _need(other.is_scalar, "only a scalar can divide; for a matrix, multiply by inv(A)")
         return self * Expr("reciprocal", (1, 1), other)
 
     def __rtruediv__(self, other: Any) -> "Expr":
@@ -159,11 +170,16 @@ class Expr:
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """A relation that holds entry by entry; `!=` says that some entry differs."""
+    """A relation that holds entry by entry; `!=` says that some entry differs.
+
+    The relations psd and descending speak of the left side alone.
+    """
 
     left: Expr
     relation: str
     right: Expr
+    each: "tuple[Statement, tuple[Position, ...]] | None" = None
+    """Only for printing: the statement that this one makes at each of these positions."""
 
     @classmethod
     def of(cls, left: Any, relation: str, right: Any) -> "Statement":
@@ -175,8 +191,17 @@ class Statement:
     def __bool__(self) -> bool:
         raise TypeError("a formula must not branch on a symbol")
 
+    @property
+    def sides(self) -> tuple[Expr, Expr]:
+        return self.left, self.right
+
     def normalised(self) -> tuple[Expr, str]:
         """(e, r) such that the statement is `e r 0`; r is ==, >=, > or, for a scalar, !=."""
+        left = self.left
+        if self.relation == "psd":  # the root of any other matrix is 0
+            return left - Expr("root", left.dims, left) ** 2, "=="
+        if self.relation == "descending":
+            return left - Expr("sorted", left.dims, left), "=="
         if self.relation in ("<=", "<"):
             return self.right - self.left, self.relation.replace("<", ">")
         difference = self.left - self.right
@@ -223,11 +248,21 @@ def size(name: str) -> Expr:
     return Expr("size", (1, 1), data=name)
 
 
+def amount(dim: Dim) -> Expr:
+    """A size, or a sum of sizes, as a scalar."""
+    if isinstance(dim, int) or dim.isidentifier():
+        return lift(dim) if isinstance(dim, int) else size(dim)
+    terms = [count * size(name) if name else lift(count) for name, count in terms_of(dim)]
+    return sum(terms[1:], terms[0]).labelled("size", [dim])
+
+
 def dim_of(value: Any) -> Dim:
-    if isinstance(value, Expr) and value.op == "size":
+    if isinstance(value, Expr) and value.op == "label" and value.data[0] == "size":
+        value = value.data[1][0]
+    elif isinstance(value, Expr) and value.op == "size":
         value = value.data
-    is_name = isinstance(value, str) and value.isidentifier()
-    _need(is_name or (type(value) is int and value > 0), "a size is a name or a positive integer")
+    is_named = isinstance(value, str) and all(map(str.isidentifier, names_in(value) or [""]))
+    _need(is_named or (type(value) is int and value > 0), "a size is a name or a positive integer")
     dim: Dim = value
     return dim
 
@@ -277,12 +312,16 @@ def nodes(*roots: Expr) -> Iterator[Expr]:
         yield from visit(root)
 
 
+def sides_of(statements: Iterable[Statement]) -> list[Expr]:
+    return [side for statement in statements for side in statement.sides]
+
+
 def variables(*roots: Expr) -> dict[str, Expr]:
     return {expr.data[0]: expr for expr in nodes(*roots) if expr.op == "symbol"}
 
 
 def least_sizes(*roots: Expr) -> dict[str, int]:
-    """Each named size, with the least value at which every entry that is named exists."""
+    """Each size or sum of sizes, with the least value at which every entry that is named exists."""
     least: dict[str, int] = {}
     for expr in nodes(*roots):
         own = [expr.data] if expr.op == "size" else [expr.data.dim] if expr.op == "sum" else []
@@ -290,46 +329,6 @@ def least_sizes(*roots: Expr) -> dict[str, int]:
         for dim in (*expr.dims, *own):
             if isinstance(dim, str):
                 least[dim] = max(least.get(dim, 1), needed)
+        for dim in (*expr.dims, *own, *[expr.data] * (expr.op == "pick")):
+            least |= {name: 1 for name in names_in(dim) if name not in least}
     return least
-
-
-def gradient(scalar: Expr, variable: Expr) -> Expr:
-    """The matrix of partial derivatives, by the sum, product and quotient rules."""
-    _need(scalar.is_scalar, f"only a scalar has a gradient, and this is {shape_text(scalar)}")
-    _need(variable.op == "symbol", "a gradient is taken with respect to a declared variable")
-    _need(
-        not variable.data[1],
-        "the entries of a symmetric matrix are not independent; use matrix(p, p)",
-    )
-    rows, columns = variable.dims
-
-    def partial(i: Position, j: Position) -> Expr:
-        direction = basis(rows, i) @ basis(columns, j).T
-        slopes: dict[int, Expr | None] = {}
-        for expr in nodes(scalar):
-            is_variable = expr.op == "symbol" and expr.data == variable.data
-            slopes[id(expr)] = (
-                direction if is_variable else _slope(expr, [slopes[id(a)] for a in expr.args])
-            )
-        slope = slopes[id(scalar)]
-        # The zero multiple of `scalar` keeps its divisors among the conditions.
-        return (0 * scalar if slope is None else slope + 0 * scalar) * direction
-
-    total = summed(rows, lambda i: summed(columns, lambda j: partial(i, j)))
-    return total.labelled("grad", [scalar, variable])
-
-
-def _slope(expr: Expr, slopes: list[Expr | None]) -> Expr | None:
-    """The derivative of one node, given its arguments'; None stands for 0."""
-    terms = []
-    for k, slope in enumerate(slopes):
-        if slope is None:
-            continue
-        if expr.op in ("add", "label"):
-            terms.append(slope)
-        elif expr.op == "reciprocal":
-            terms.append(-slope * expr * expr)
-        else:  # matmul, times, transpose and sum are linear in each argument
-            args = (*expr.args[:k], slope, *expr.args[k + 1 :])
-            terms.append(Expr(expr.op, expr.dims, *args, data=expr.data))
-    return sum(terms[1:], terms[0]) if terms else None

@@ -8,14 +8,14 @@ equal monomials look equal: any one-to-one renaming would be sound.
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import prod
 from typing import NamedTuple
 
 from refpca.symbolic.deadline import check_time
 
 CONSTANT, FREE, BOUND = range(3)
-DELTA, SIZE, INVERSE, SYMMETRIC = "=", "#", "/", "~"
+DELTA, SIZE, INVERSE, SYMMETRIC, FUNCTION, PICK, LOWER = "=#/~@|<"
 
 
 class Index(NamedTuple):
@@ -26,7 +26,10 @@ class Index(NamedTuple):
 
 
 class Atom(NamedTuple):
-    """An entry of a variable, or [i = j], a size or the inverse of a divisor, to a power."""
+    """An entry of a variable or a function, [i = j], a size or a divisor's inverse, to a power.
+
+    "|a|b" at (i, j) is [i = a + j], for the slice from a to b, which lies within the size of i.
+    """
 
     name: str
     indices: tuple[Index, ...] = ()
@@ -66,6 +69,11 @@ def _simplified(atoms: Monomial, bound: frozenset[Index]) -> tuple[Monomial, int
     for index, to in equal.items():
         if index != to and index.kind != BOUND:
             powers[DELTA, (to, index)] = 1
+    if any(name[0] == PICK for name, _ in powers):
+        present = [Atom(*key, power) for key, power in powers.items() if power]
+        still_bound = frozenset(index for index in bound if equal.get(index, index) == index)
+        if simpler := _sliced(present, still_bound):
+            return simpler
     used = {index for (_, at), power in powers.items() if power for index in at}
     factor = 1
     for index in bound - used:
@@ -75,6 +83,29 @@ def _simplified(atoms: Monomial, bound: frozenset[Index]) -> tuple[Monomial, int
             else:
                 powers[SIZE + index.dim, ()] += 1
     return _canonical([Atom(*key, power) for key, power in powers.items() if power]), factor
+
+
+def _sliced(atoms: list[Atom], bound: frozenset[Index]) -> tuple[Monomial, int] | None:
+    """Use that a slice takes each j to exactly one i, and no two to the same. None if it cannot."""
+    picks = [atom for atom in atoms if atom.name[0] == PICK]
+    for atom in picks:
+        (i, j), others = atom.indices, tuple(other for other in atoms if other is not atom)
+        if atom.power > 1:
+            return _simplified((*others, atom._replace(power=1)), bound)
+        if i in bound and i != j and not any(i in other.indices for other in others):
+            return _simplified(others, bound - {i})
+        for other in picks:
+            k, m = other.indices
+            if (
+                other is not atom
+                and other.name == atom.name
+                and i.dim == k.dim
+                and (i == k or j == m)
+            ):
+                return _simplified((*others, Atom(DELTA, (i, k)), Atom(DELTA, (j, m))), bound)
+            if i == k and atom.name.split(PICK)[2] == other.name.split(PICK)[1]:
+                return (), 0  # one slice ends where the other starts
+    return None
 
 
 def _canonical(atoms: list[Atom]) -> Monomial:
@@ -165,6 +196,10 @@ class Poly:
             for a, x in self.terms.items()
             for b, y in other.terms.items()
         )
+
+    @cached_property
+    def square(self) -> "Poly":
+        return self * self
 
     def __pow__(self, exponent: int) -> "Poly":
         return prod([self] * exponent, start=Poly.of())

@@ -1,156 +1,184 @@
-"""Expressions as the text of a claim file, and as LaTeX. The list of conditions is trusted."""
+"""Expressions as the text of a claim file."""
 
-from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any
 
 from refpca.formulas import Dense, exact_text
-from refpca.output.document import Formula
-from refpca.output.latex import latex_text
-from refpca.symbolic.kernel.expressions import (
-    Expr,
-    Position,
-    Statement,
-    least_sizes,
-    nodes,
-    variables,
-)
+from refpca.symbolic.kernel.expressions import Expr, Position, Statement
+from refpca.symbolic.kernel.functions import FUNCTIONS
+from refpca.symbolic.kernel.sizes import Dim, plus
 
-_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+SUM, PRODUCT, POWER, ATOM = range(4)
+Shown = tuple[str, int]
+"""A text, and how tightly it binds."""
 _LONGEST = 600
-_GREEK = {
-    "lam": "lambda",
-    **{name: name for name in ("alpha", "beta", "mu", "nu", "sigma", "rho", "tau")},
-}
-_RELATIONS = {"==": "=", "!=": r"\ne", ">=": r"\ge", "<=": r"\le", ">": ">", "<": "<"}
+_WORDS = {"inverse": "inv", "root": "sqrt", "step": "positives", "recip": "reciprocals"}
 
 
-class _Printer:
-    def __init__(self, latex: bool) -> None:
-        self.latex = latex
-        self.known: dict[int, tuple[str, int]] = {}
+def negated(expr: Expr) -> Expr | None:
+    """What it is the negative of, if it is written so."""
+    return expr.data[1][0] if expr.op == "label" and expr.data[0] == "-" else None
+
+
+class Printer:
+    """Its small methods are those that LaTeX does otherwise."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[Expr, Shown]] = {}
 
     def name(self, name: str) -> str:
-        if not self.latex or (len(name) == 1 and name.isascii() and name.isalpha()):
-            return name
-        return f"\\{_GREEK[name]} " if name in _GREEK else f"\\text{{{latex_text(name)}}}"
+        return name
 
-    def show(self, value: Any, least: int = _SUM) -> str:
+    def dim(self, dim: Dim) -> str:
+        return str(dim).replace("+", " + ").replace("-", " - ").strip()
+
+    def bracketed(self, text: str) -> str:
+        return f"({text})"
+
+    def number(self, value: Any) -> Shown:
+        return exact_text(value), SUM if value < 0 else ATOM if value.denominator == 1 else PRODUCT
+
+    def call(self, name: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> Shown:
+        named = [f"{key}={self.show(value)}" for key, value in options.items()]
+        return f"{name}({', '.join([*map(self.show, arguments), *named])})", ATOM
+
+    def constant(self, op: str, dims: tuple[Dim, ...]) -> Shown:
+        return f"{op}({', '.join(map(self.dim, dims))})", ATOM
+
+    def power(self, base: Expr, exponent: Any) -> Shown:
+        shown = self.show(exponent)
+        return f"{self.show(base, ATOM)}**{f'({shown})' if '/' in shown else shown}", POWER
+
+    def transpose(self, value: Expr) -> Shown:
+        return f"{self.show(value, ATOM)}.T", ATOM
+
+    def quotient(self, top: Any, bottom: Expr) -> Shown:
+        return f"{self.show(top, PRODUCT)} / {self.show(bottom, POWER)}", PRODUCT
+
+    def product(self, expr: Expr) -> Shown:
+        left, right = expr.args
+        sign = "@" if expr.op == "matmul" else "*"
+        is_alike = right.op == expr.op == "matmul"  # the grouping makes no difference
+        return (
+            f"{self.show(left, PRODUCT)} {sign} {self.show(right, PRODUCT if is_alike else POWER)}",
+            PRODUCT,
+        )
+
+    def entry(self, whole: Expr, places: list[str]) -> Shown:
+        return f"{self.show(whole, ATOM)}[{', '.join(places)}]", ATOM
+
+    def range(self, position: Position) -> str:
+        ends = [position.start] * bool(position.start) + [plus(position.start, position.dim)]
+        return f"for {position.name} in range({', '.join(map(self.dim, ends))})"
+
+    def loop(self, name: str, body: Expr, position: Position) -> Shown:
+        inside = f"{self.show(body)} {self.range(position)}"
+        return f"[{inside}]" if name == "stack" else f"{name}({inside})", ATOM
+
+    def relation(self, left: str, relation: str, right: str) -> str:
+        return f"{relation}({left})" if relation.isalpha() else f"{left} {relation} {right}"
+
+    def quantified(self, text: str, positions: tuple[Position, ...]) -> str:
+        loops = [self.range(position) for position in positions if position.name != "ω"]
+        return f"all({text} {' '.join(loops)})" if loops else text
+
+    def statement(self, statement: Statement) -> str:
+        if statement.each:
+            return self.quantified(self.statement(statement.each[0]), statement.each[1])
+        return self.relation(
+            self.show(statement.left), statement.relation, self.show(statement.right)
+        )
+
+    def place(self, at: Any) -> str:
+        if isinstance(at, slice):
+            return ":".join("" if end is None else self.dim(end) for end in (at.start, at.stop))
+        if isinstance(at, Position):
+            return self.name(at.name)
+        return self.dim(
+            plus(at[0].name, plus(at[1], at[0].start, -1)) if isinstance(at, tuple) else at
+        )
+
+    def show(self, value: Any, least: int = SUM) -> str:
         if not isinstance(value, Expr):
-            return self.name(value.name) if isinstance(value, Position) else exact_text(value)
-        if id(value) not in self.known:
-            text, level = self.node(value)
-            if len(text) >= _LONGEST:  # a digest keeps different expressions different
-                text, level = f"...{sha256(text.encode()).hexdigest()[:16]}...", _ATOM
-            self.known[id(value)] = text, level
-        text, level = self.known[id(value)]
-        return text if level >= least else f"({text})"
+            return self.place(value) if isinstance(value, Position | str) else exact_text(value)
+        text, level = self.shown(value)
+        return text if level >= least else self.bracketed(text)
 
-    def call(self, name: str, arguments: list[str]) -> tuple[str, int]:
-        return f"{self.name(name)}({', '.join(arguments)})", _ATOM
+    def shown(self, expr: Expr) -> Shown:
+        if id(expr) not in self._known:
+            text, level = self.label(*expr.data) if expr.op == "label" else self.node(expr)
+            if len(text) >= _LONGEST and self.is_too_long(text):  # a digest keeps them different
+                text, level = f"...{sha256(text.encode()).hexdigest()[:16]}...", ATOM
+            self._known[id(expr)] = expr, (text, level)
+        return self._known[id(expr)][1]
 
-    def label(
-        self, name: str, arguments: tuple[Any, ...], options: dict[str, Any]
-    ) -> tuple[str, int]:
-        if name == "=":
-            return self.name(arguments[0]), _ATOM
+    def is_too_long(self, text: str) -> bool:
+        return True
+
+    def label(self, name: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> Shown:
+        first = arguments[0]
+        if name in ("=", "random"):
+            return self.name(first), ATOM
+        if name == "size":
+            return self.dim(first), SUM
         if name == "broadcast":
-            return self.show(arguments[0], _ATOM), _ATOM
+            return self.shown(first)
         if name == "-":
-            return f"-{self.show(arguments[0], _PRODUCT)}", _SUM
-        if name == "**":
-            base = self.show(arguments[0], _ATOM)
-            return (
-                f"{{{base}}}^{{{arguments[1]}}}" if self.latex else f"{base}**{arguments[1]}",
-                _POWER,
-            )
+            return f"-{self.show(first, PRODUCT)}", SUM
+        if name in ("**", "/"):
+            return (self.power if name == "**" else self.quotient)(*arguments)
+        if name == "stack":
+            return self.loop(name, *arguments)
+        if name == "prod" and first.op == "label" and first.data[0] == "stack":
+            return self.loop(name, *first.data[1])
+        if name == "pick":
+            return self.slice_of_identity(*arguments)
         if name == "[]":
-            base = self.show(arguments[0], _ATOM)
-            places = ", ".join(
-                self.show(at)
-                for at, dim in zip(arguments[1:], arguments[0].dims, strict=True)
+            places = [
+                self.place(at)
+                for at, dim in zip(arguments[1:], first.dims, strict=True)
                 if dim != 1
-            )
-            return f"{base}[{places}]" if places else base, _ATOM
-        named = [f"{self.name(key)}={self.show(value)}" for key, value in options.items()]
-        return self.call(name, [*map(self.show, arguments), *named])
+            ]
+            places = ["0", *places] if first.dims[0] == 1 and places else places
+            return self.entry(first, places) if places else self.shown(first)
+        return self.call(name, arguments, options)
 
-    def node(self, expr: Expr) -> tuple[str, int]:
+    def slice_of_identity(self, size: Dim, start: Dim, length: Dim) -> Shown:
+        columns = start if length == 1 else slice(start or None, plus(start, length))
+        return self.entry(Expr("eye", (size, size)), [":", self.place(columns)])
+
+    def node(self, expr: Expr) -> Shown:
         op, args = expr.op, expr.args
         if op in ("symbol", "size"):
-            return self.name(expr.data[0] if op == "symbol" else expr.data), _ATOM
+            return self.name(expr.data[0] if op == "symbol" else expr.data), ATOM
         if op == "number":
-            is_natural = expr.data.denominator == 1 and expr.data >= 0
-            return exact_text(expr.data), _ATOM if is_natural else _SUM
-        if op == "label":
-            return self.label(*expr.data)
-        if op in ("ones", "eye"):
-            dims = expr.dims[: 1 if op == "eye" or expr.dims[1] == 1 else 2]
-            return self.call(op, [self.name(str(dim)) for dim in dims])
-        if op == "basis":
-            return self.call("unit", [self.show(expr.data)])
+            return self.number(expr.data)
+        if op in ("ones", "eye", "lower"):
+            return self.constant(op, expr.dims[: 2 if op == "ones" and expr.dims[1] != 1 else 1])
+        if op in ("basis", "pick"):
+            return self.slice_of_identity(expr.dims[0], expr.data, expr.dims[1])
+        if op in FUNCTIONS:
+            return self.call(_WORDS.get(op, op), args, {})
         if op == "transpose":
-            base = self.show(args[0], _ATOM)
-            return f"{{{base}}}^\\top " if self.latex else f"{base}.T", _ATOM
+            return self.shown(args[0]) if expr.is_scalar else self.transpose(args[0])
         if op == "sum":
-            index, dim = self.show(expr.data), self.name(str(expr.data.dim))
-            if self.latex:
-                return f"\\sum_{{{index} < {dim}}} {self.show(args[0], _PRODUCT)}", _SUM
-            return f"sum({self.show(args[0])} for {index} in range({dim}))", _ATOM
+            return self.loop(op, args[0], expr.data)
         if op == "add":
-            minus = args[1].op == "label" and args[1].data[0] == "-"
-            right = self.show(args[1].data[1][0], _PRODUCT) if minus else self.show(args[1])
-            return f"{self.show(args[0])} {'-' if minus else '+'} {right}", _SUM
+            minus = negated(args[1])
+            right = self.show(minus, PRODUCT) if minus else self.show(args[1])
+            return f"{self.show(args[0])} {'-' if minus else '+'} {right}", SUM
         if op == "reciprocal":
-            return f"1 / {self.show(args[0], _ATOM)}", _PRODUCT
+            return self.quotient(1, args[0])
         if args[1].op == "reciprocal":
-            return (
-                f"{self.show(args[0], _PRODUCT)} / {self.show(args[1].args[0], _POWER)}",
-                _PRODUCT,
-            )
+            return self.quotient(args[0], args[1].args[0])
         if op == "times" and not (args[0].is_scalar or args[1].is_scalar):
-            return self.call("hadamard", list(map(self.show, args)))
-        sign = "\\," if self.latex else "@" if op == "matmul" else "*"
-        return f"{self.show(args[0], _PRODUCT)} {sign} {self.show(args[1], _POWER)}", _PRODUCT
+            return self.call("hadamard", args, {})
+        return self.product(expr)
 
 
 def text_of(item: Expr | Statement) -> str:
-    printer = _Printer(latex=False)
-    if isinstance(item, Expr):
-        return printer.show(item)
-    return f"{printer.show(item.left)} {item.relation} {printer.show(item.right)}"
-
-
-def formula_of(statement: Statement) -> Formula:
-    printer = _Printer(latex=True)
-    left = printer.show(statement.left)
-    right = printer.show(statement.right)
-    sign = _RELATIONS[statement.relation]
-    latex = f"{left} {sign} {right}"
-    if len(text_of(statement)) > 80:
-        latex = f"\\begin{{gathered}} {left} \\\\ {sign} {right} \\end{{gathered}}"
-    return Formula(text_of(statement), latex)
+    return Printer().show(item) if isinstance(item, Expr) else Printer().statement(item)
 
 
 def value_text(value: Dense) -> str:
     return exact_text(value[0, 0]) if value.shape == (1, 1) else repr(value)
-
-
-def conditions(*roots: Expr) -> list[str]:
-    """What must hold for these expressions to be defined."""
-    return list(dict.fromkeys(_conditions(roots)))
-
-
-def _quantifier(expr: Expr) -> str:
-    used = {e.data for e in nodes(expr) if e.op == "basis" and isinstance(e.data, Position)}
-    loose = used - {e.data for e in nodes(expr) if e.op == "sum"}
-    return f" for every {', '.join(sorted(position.name for position in loose))}" if loose else ""
-
-
-def _conditions(roots: tuple[Expr, ...]) -> Iterator[str]:
-    for expr in nodes(*roots):
-        if expr.op == "reciprocal":
-            divisor = expr.args[0]
-            if divisor.op != "size" and (variables(divisor) or least_sizes(divisor)):
-                yield f"{text_of(divisor)} != 0{_quantifier(divisor)}"
-    yield from (f"{name} >= {least}" for name, least in least_sizes(*roots).items() if least > 1)

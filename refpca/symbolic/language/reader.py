@@ -4,64 +4,49 @@ import ast
 import operator
 import re
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from refpca import formulas
 from refpca.data.cells import exact
 from refpca.errors import InputError
 from refpca.symbolic.kernel import expressions as e
-from refpca.symbolic.kernel.expressions import Expr, Meaningless, Position, Statement
+from refpca.symbolic.kernel import functions as f
+from refpca.symbolic.kernel.expressions import Expr, Meaningless, Statement
+from refpca.symbolic.kernel.gradients import gradient
+from refpca.symbolic.kernel.sizes import Dim
+from refpca.symbolic.language import builtins, indexing
+from refpca.symbolic.language.builtins import FUNCTIONS
+from refpca.symbolic.language.indexing import Loops
 from refpca.symbolic.language.ties import Gradient
 
-MAX_CHARACTERS, MAX_EXPONENT, MAX_LITERAL_SIZE = 200_000, 32, 100
+MAX_CHARACTERS, MAX_EXPONENT = 200_000, 32
 
-_OPERATORS = {
+_OPERATORS: dict[type, Callable[[Expr, Expr], Expr]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
+    ast.Div: builtins.divided,
     ast.MatMult: operator.matmul,
 }
 _RELATIONS = {ast.Eq: "==", ast.NotEq: "!=", ast.GtE: ">=", ast.LtE: "<=", ast.Gt: ">", ast.Lt: "<"}
-_DECLARATIONS = {"scalar": 0, "vector": 1, "symmetric": 1, "matrix": 2}
-_ROOT_REMEDY = "declare s = scalar(), then assume(s**2 == ...) and assume(s >= 0)"
-_REMEDIES = {
-    "inv": "declare B = matrix(p, p), then assume(A @ B == eye(p))",
-    "sqrt": _ROOT_REMEDY,
-    "norm": "use sumsq(x), the squared norm",
-    "abs": "compare squares",
-    "tr": "write trace",
+_DECLARATIONS = {
+    "scalar": 0,
+    "vector": 1,
+    "symmetric": 1,
+    "matrix": 2,
+    "random_scalar": 0,
+    "random_vector": 1,
 }
-
-
-def _diag(value: Expr) -> Expr:
-    if value.dims[1] == 1:
-        return e.lift(formulas.diag(value))
-    if value.dims[0] != value.dims[1]:
-        raise Meaningless("diag takes a column, or a square matrix for its diagonal as a column")
-    diagonal = value.multiply_elementwise(e.eye(value.dims[0])) @ e.ones(value.dims[0])
-    return diagonal.labelled("diag", [value])
-
-
-def _dot(a: Expr, b: Expr) -> Expr:
-    if a.dims != b.dims or a.dims[1] != 1:
-        raise Meaningless("dot takes two columns of one size; for matrices, use @")
-    return a.T @ b
-
-
-_FUNCTIONS: dict[str, tuple[int, Callable[..., Expr]]] = {
-    "trace": (1, Expr.trace),
-    "sumsq": (1, formulas.squared_norm),
-    "center": (1, formulas.center),
-    "cov": (1, formulas.covariance),
-    "mean": (1, formulas.mean),
-    "diag": (1, _diag),
-    "dot": (2, _dot),
-    "hadamard": (2, Expr.multiply_elementwise),
+_REMEDIES = {"tr": "write trace", "transpose": "write .T", "inverse": "write inv"}
+_STATEMENTS = ("psd", "pd", "all")
+# A file may give any other function's name to a variable or a size of its own.
+_RESERVED = {
+    *("trace", "sumsq", "center", "cov", "mean", "diag", "dot", "hadamard", "grad", "eye", "ones"),
+    *("scalar", "vector", "symmetric", "matrix", "sum", "range", "assume", "claim"),
 }
-_RESERVED = {*_FUNCTIONS, *_DECLARATIONS, "grad", "eye", "ones", "sum", "range", "assume", "claim"}
 
 
 @dataclass(frozen=True)
@@ -82,10 +67,48 @@ def _called(node: ast.AST) -> str | None:
     return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else None
 
 
+def _slice_names(tree: ast.AST) -> set[str]:
+    """Those that a slice or a range makes sizes, as k in rank(B) <= k before d[k:]."""
+    cuts = (own for own in ast.walk(tree) if isinstance(own, ast.Slice) or _called(own) == "range")
+    names = [own for own in ast.walk(tree) if isinstance(own, ast.Name)]
+    assigned = {own.id for own in names if isinstance(own.ctx, ast.Store)}
+    return (
+        {own.id for cut in cuts for own in ast.walk(cut) if isinstance(own, ast.Name)}
+        - assigned
+        - _RESERVED
+    )
+
+
+def _compared(left: Expr, relation: str, right: Expr, is_assumed: bool) -> Iterator[Statement]:
+    link = Statement.of(left, relation, right)
+    difference = link.normalised()[0]
+    if relation not in ("==", "!="):
+        if link.left.dims[0] == link.left.dims[1] != 1:
+            raise Meaningless("an order between square matrices is ambiguous; write psd(A - B)")
+        is_strict = "=" not in relation
+        if (found := indexing.neighbours(left, right)) and (is_assumed or not is_strict):
+            column, direction = found
+            yield f.descending(column if (direction > 0) == (">" in relation) else -column)
+            if not is_strict:
+                return
+    positions = tuple(f.loose_positions(difference))
+    if not positions:
+        yield link
+        return
+    sides, made = list(link.sides), relation
+    if relation == "!=":
+        sides, made = [f.sumsq(link.left - link.right), e.lift(0)], ">"
+    for position in reversed(positions):
+        sides = [f.stacked(side, position) for side in sides]
+    yield Statement(sides[0], made, sides[1], (link, positions))
+
+
 class _Reader:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, reading: str) -> None:
+        self.reading, self.has_distribution = reading, False
         self.lines = source.encode().split(b"\n")
         self.names: dict[str, Expr] = {}
+        self.later_sizes: set[str] = set()
         self.assumptions: list[Statement] = []
         self.gradients: list[Gradient] = []
         self.claims: list[Claim] = []
@@ -99,13 +122,15 @@ class _Reader:
                 made = self.declaration(name, value) if declares else self.expression(value, {})
                 if name in self.names:
                     raise _Fault(node, f"{name} is also a size; choose another name")
-                self.names[name] = made.labelled("=", [name]) if made.args else made
+                self.names[name] = (
+                    made.labelled("=", [name]) if made.args and not declares else made
+                )
             case ast.Expr(
                 value=ast.Call(func=ast.Name(id="assume"), args=[_, *_] as args, keywords=[])
             ):
-                self.assumptions += [link for arg in args for link in self.chain(arg)]
+                self.assumptions += [link for arg in args for link in self.chain(arg, {}, True)]
             case ast.Expr(value=ast.Call(func=ast.Name(id="claim"), args=[arg], keywords=keywords)):
-                links = self.chain(arg)
+                links = tuple(self.chain(arg, {}))
                 squares = [square for keyword in keywords for square in self.hints(keyword)]
                 self.claims.append(
                     Claim(
@@ -137,52 +162,91 @@ class _Reader:
         kind = node.func.id
         dims = [self.dim(arg, {}) for arg in self.arguments(node, _DECLARATIONS[kind])]
         height, width, *_ = [*dims, *dims] if kind == "symmetric" else [*dims, 1, 1]
-        return e.matrix(name, height, width, kind == "symmetric")
+        if not kind.startswith("random"):
+            return e.matrix(name, height, width, kind == "symmetric")
+        if not self.has_distribution:
+            if taken := self.names.keys() & builtins.HIDDEN_NAMES:
+                raise _Fault(node, f"random variables need the name {min(taken)}; rename yours")
+            self.names |= builtins.HIDDEN_NAMES
+            self.assumptions += builtins.DISTRIBUTION
+            self.has_distribution = True
+        return builtins.random_variable(name, height)
 
-    def dim(self, node: ast.expr, positions: Mapping[str, Position]) -> e.Dim:
-        match node:
-            case ast.Constant(value=int(value)) if (
-                type(value) is int and 0 < value <= MAX_LITERAL_SIZE
-            ):
-                return value
-            case ast.Name(id=name) if name not in _RESERVED and name not in positions:
-                if (known := self.names.setdefault(name, e.size(name))).op == "size":
-                    return e.dim_of(known)
-        raise _Fault(
-            node, f"a size is a name not used otherwise, or an integer from 1 to {MAX_LITERAL_SIZE}"
-        )
+    def size_of(self, name: str) -> Dim:
+        if (
+            name not in _RESERVED
+            and (known := self.names.setdefault(name, e.size(name))).op == "size"
+        ):
+            return e.dim_of(known)
+        raise Meaningless(f"{name} is not a size; a size is a name that is not used otherwise")
 
-    def chain(self, node: ast.expr) -> tuple[Statement, ...]:
-        if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
-            return tuple(link for part in node.values for link in self.chain(part))
-        if not isinstance(node, ast.Compare) or any(type(op) not in _RELATIONS for op in node.ops):
-            raise _Fault(node, "expected a comparison with ==, <=, >=, <, > or !=")
-        sides = [self.expression(side, {}) for side in (node.left, *node.comparators)]
-        links = []
+    def dim(self, node: ast.expr, loops: Loops) -> Dim:
+        try:
+            return indexing.checked_size(indexing.offset(node, self.size_of, loops))
+        except Meaningless as error:
+            raise _Fault(node, str(error)) from None
+
+    def inside(
+        self, generators: list[ast.comprehension], loops: Loops
+    ) -> tuple[Loops, list[e.Position]]:
+        """The loops in force within a comprehension, and its own positions."""
+        own = []
+        for generator in generators:
+            try:
+                position = indexing.loop_of(generator, self.size_of, loops)
+            except Meaningless as error:
+                raise _Fault(generator.target, str(error)) from None
+            loops = {**loops, position.name: position}
+            own.append(position)
+        return loops, own
+
+    def chain(self, node: ast.expr, loops: Loops, is_assumed: bool = False) -> Iterator[Statement]:
+        """A statement within `all`, or about a random variable, is made for every place at once."""
+        try:
+            match node:
+                case ast.BoolOp(op=ast.And(), values=parts):
+                    for part in parts:
+                        yield from self.chain(part, loops, is_assumed)
+                case ast.Call(func=ast.Name(id="all"), args=[inner], keywords=[]):
+                    if isinstance(inner, ast.GeneratorExp | ast.ListComp):
+                        loops, inner = self.inside(inner.generators, loops)[0], inner.elt
+                    elif any(isinstance(op, ast.NotEq) for op in getattr(inner, "ops", ())):
+                        raise Meaningless("write all(v[i] != 0 for i in range(p))")
+                    yield from self.chain(inner, loops, is_assumed)
+                case ast.Call(func=ast.Name(id="psd" | "pd" as name)):
+                    matrix = self.expression(self.arguments(node, 1)[0], loops)
+                    if f.loose_positions(matrix):
+                        raise Meaningless(f"{name} takes one fixed matrix")
+                    yield f.psd(matrix)
+                    yield from [f.call("det", matrix) != 0] * (name == "pd")
+                case ast.Compare(ops=ops) if all(type(op) in _RELATIONS for op in ops):
+                    yield from self.comparisons(node, loops, is_assumed)
+                case _:
+                    raise Meaningless(
+                        "expected a comparison with ==, <=, >=, <, > or !=; or psd, pd or all"
+                    )
+        except Meaningless as error:
+            raise _Fault(node, str(error)) from None
+
+    def comparisons(self, node: ast.Compare, loops: Loops, is_assumed: bool) -> Iterator[Statement]:
+        sides = [self.expression(side, loops) for side in (node.left, *node.comparators)]
         for left, op, right, place in zip(
             sides, node.ops, sides[1:], node.comparators, strict=False
         ):
             try:
-                link = Statement.of(left, _RELATIONS[type(op)], right)
-                link.normalised()
+                yield from _compared(left, _RELATIONS[type(op)], right, is_assumed)
             except Meaningless as error:
                 raise _Fault(place, str(error)) from None
-            if link.relation not in ("==", "!=") and link.left.dims[0] == link.left.dims[1] != 1:
-                raise _Fault(
-                    place, "an order between square matrices is ambiguous; compare a.T @ M @ a"
-                )
-            links.append(link)
-        return tuple(links)
 
-    def expression(self, node: ast.expr, positions: Mapping[str, Position]) -> Expr:
+    def expression(self, node: ast.expr, loops: Loops) -> Expr:
         try:
-            return self.node(node, positions)
+            return self.node(node, loops)
         except (Meaningless, InputError) as error:
             raise _Fault(node, str(error)) from None
 
-    def node(self, node: ast.expr, positions: Mapping[str, Position]) -> Expr:
+    def node(self, node: ast.expr, loops: Loops) -> Expr:
         def read(part: ast.expr) -> Expr:
-            return self.expression(part, positions)
+            return self.expression(part, loops)
 
         match node:
             case ast.Constant(value=value) if type(value) in (int, float):
@@ -192,8 +256,10 @@ class _Reader:
                     value if type(value) is int else exact(text.replace("_", ""), "the number")
                 )
             case ast.Name(id=name):
-                if name in positions:
+                if name in loops:
                     raise _Fault(node, f"{name} is an index; use it only inside [ ]")
+                if name not in self.names and name in self.later_sizes:
+                    return e.amount(self.size_of(name))
                 if name not in self.names:
                     raise _Fault(
                         node, f"{name} is not declared; write, say, {name} = scalar() above"
@@ -204,116 +270,94 @@ class _Reader:
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as op, operand=operand):
                 return -read(operand) if isinstance(op, ast.USub) else read(operand)
             case ast.BinOp(left=left, op=ast.Pow(), right=right):
-                return read(left) ** self.exponent(right)
+                return builtins.power(read(left), self.exponent(right))
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
                 return e.lift(_OPERATORS[type(op)](read(left), read(right)))
             case ast.Subscript(value=value, slice=where):
-                return self.part(read(value), where, positions)
+                return indexing.indexed(read(value), where, self.size_of, loops)
             case ast.Call(func=ast.Name(id=name)):
-                return self.call(name, node, positions)
+                return self.call(name, node, loops)
         raise _Fault(node, "this is not part of the claim language; use + - * / @ ** .T and [ ]")
 
-    def exponent(self, node: ast.expr) -> int:
-        match node:
-            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant() as operand):
-                return -self.exponent(operand)
-            case ast.Constant(value=int(value)) if type(value) is int and value <= MAX_EXPONENT:
-                return value
-        raise _Fault(
-            node, f"an exponent is an integer up to {MAX_EXPONENT}; for a root, {_ROOT_REMEDY}"
-        )
-
-    def part(self, value: Expr, where: ast.expr, positions: Mapping[str, Position]) -> Expr:
-        """X[i, j]; a column X[:, j]; a row X[i, :], which is 1 x p; an entry v[i] of a column."""
-        places: list[Any] = []
-        for item in where.elts if isinstance(where, ast.Tuple) else [where]:
-            match item:
-                case ast.Slice(lower=None, upper=None, step=None):
-                    places.append(None)
-                case ast.Name(id=name) if name in positions:
-                    places.append(positions[name])
-                case ast.Constant(value=int(at)) if type(at) is int and at < MAX_LITERAL_SIZE:
-                    places.append(at)
-                case _:
-                    raise _Fault(
-                        item, "an index is a small integer from 0, the variable of a sum, or :"
+    def exponent(self, node: ast.expr) -> Fraction | Dim:
+        def number(part: ast.expr) -> Fraction | None:
+            match part:
+                case ast.UnaryOp(op=ast.USub(), operand=operand):
+                    return (own := number(operand)) and -own
+                case ast.BinOp(left=left, op=ast.Div(), right=ast.Constant(value=2)):
+                    return (own := number(left)) and own / 2
+                case ast.Constant(value=int(value) | float(value)) if abs(value) <= MAX_EXPONENT:
+                    return (
+                        None
+                        if isinstance(value, bool)
+                        else Fraction(self.expression(part, {}).data)
                     )
-        if len(places) == 1 and value.dims[1] == 1:
-            places.append(0)
-        if len(places) != 2:
-            raise Meaningless("a matrix takes two indices: X[i, j], X[:, j] or X[i, :]")
-        left, right = (
-            e.eye(dim) if at is None else e.basis(dim, at)
-            for dim, at in zip(value.dims, places, strict=True)
-        )
-        return (left.T @ value @ right).labelled(
-            "[]", [value, *(":" if at is None else at for at in places)]
-        )
+            return None
 
-    def call(self, name: str, node: Any, positions: Mapping[str, Position]) -> Expr:
+        if (value := number(node)) is not None and value.denominator <= 2:
+            return value
+        if isinstance(node, ast.Name) and self.names.get(node.id, e.lift(0)).op == "size":
+            return self.size_of(node.id)
+        raise _Fault(node, f"an exponent is a multiple of 1/2 up to {MAX_EXPONENT}, or a size")
+
+    def call(self, name: str, node: Any, loops: Loops) -> Expr:
         if name in ("eye", "ones"):
             dims = [
-                self.dim(arg, positions)
+                self.dim(arg, loops)
                 for arg in self.arguments(node, *((1,) if name == "eye" else (1, 2)))
             ]
             return e.eye(*dims) if name == "eye" else e.ones(*dims)
-        if name == "sum":
-            (inside,) = self.arguments(node, 1)
-            if isinstance(inside, ast.GeneratorExp | ast.ListComp):
-                return self.sum(inside.elt, inside.generators, positions)
-            value = self.expression(inside, positions)
-            if 1 not in value.dims:
-                raise Meaningless("the sum of a matrix is ambiguous; sum over indices instead")
-            return e.lift(formulas.total(value)).labelled("sum", [value])
+        if name in ("sum", "prod"):
+            return self.total(name, self.arguments(node, 1)[0], loops)
         if name == "grad":
-            return self.gradient(node, positions)
+            return self.gradient(node, loops)
         if name in _DECLARATIONS:
             raise Meaningless(f"a declaration stands on its own line, as in X = {name}(...)")
-        if name not in _FUNCTIONS:
-            remedy = (
-                _REMEDIES.get(name) or f"there are {', '.join(_FUNCTIONS)}, grad, eye, ones, sum"
-            )
-            raise Meaningless(f"there is no function {name}; {remedy}")
-        count, function = _FUNCTIONS[name]
-        arguments = [self.expression(arg, positions) for arg in self.arguments(node, count)]
+        if name in _STATEMENTS:
+            raise Meaningless(f"{name} is a statement; write it alone, as in assume({name}(...))")
+        if name not in FUNCTIONS:
+            known = f"there are {', '.join(FUNCTIONS)}, grad, eye, ones, sum, prod"
+            raise Meaningless(f"there is no function {name}; {_REMEDIES.get(name, known)}")
+        counts, function = FUNCTIONS[name]
+        arguments = [self.expression(arg, loops) for arg in self.arguments(node, *counts)]
         return function(*arguments).labelled(name, arguments)
 
-    def gradient(self, node: ast.Call, positions: Mapping[str, Position]) -> Expr:
+    def gradient(self, node: ast.Call, loops: Loops) -> Expr:
         match node.keywords:
             case [ast.keyword(arg="fixed", value=ast.List(elts=items) | ast.Tuple(elts=items))]:
-                held = [self.expression(item, positions) for item in items]
+                held = [self.expression(item, loops) for item in items]
             case _:
                 held = []
         if len(node.args) != 2 or (node.keywords and not held):
             raise Meaningless(
                 "write grad(scalar, variable) or grad(scalar, variable, fixed=[A, B])"
             )
-        scalar, variable = (self.expression(arg, positions) for arg in node.args)
-        value = e.gradient(scalar, variable)
+        scalar, variable = (self.expression(arg, loops) for arg in node.args)
+        value = gradient(scalar, variable, self.reading)
         self.gradients.append(Gradient(value, scalar, variable, frozenset(e.variables(*held))))
         return value
 
-    def sum(
-        self, body: ast.expr, loops: list[ast.comprehension], positions: Mapping[str, Position]
-    ) -> Expr:
-        if not loops:
-            return self.expression(body, positions)
-        match loops[0]:
-            case ast.comprehension(
-                target=ast.Name(id=name),
-                iter=ast.Call(func=ast.Name(id="range"), args=[size], keywords=[]),
-                ifs=[],
-                is_async=0,
-            ):
-                return e.summed(
-                    self.dim(size, positions),
-                    lambda i: self.sum(body, loops[1:], {**positions, name: i}),
-                    name,
+    def total(self, name: str, node: ast.expr, loops: Loops) -> Expr:
+        if not isinstance(node, ast.GeneratorExp | ast.ListComp):
+            value = self.expression(node, loops)
+            if 1 not in value.dims:
+                raise Meaningless(f"the {name} of a matrix is ambiguous; loop over indices instead")
+            whole = formulas.total(value) if name == "sum" else builtins.product(value)
+            return e.lift(whole).labelled(name, [value])
+        loops, positions = self.inside(node.generators, loops)
+        value = self.expression(node.elt, loops)
+        for position in reversed(positions):
+            if name == "sum":
+                value = Expr("sum", value.dims, value, data=position)
+            else:
+                value = builtins.product(column := f.stacked(value, position)).labelled(
+                    name, [column]
                 )
-        raise _Fault(loops[0].target, "write a sum as sum(... for i in range(n)), with no 'if'")
+        return value
 
 
-def read_claims(source: str, name: str = "claims") -> list[Claim]:
+def read_claims(source: str, name: str = "claims", reading: str = "symmetric") -> list[Claim]:
+    """`reading` is that of a gradient by a symmetric matrix."""
     if len(source) > MAX_CHARACTERS:
         raise InputError(
             f"{name}: longer than the limit of {MAX_CHARACTERS:,} characters; split it"
@@ -321,10 +365,11 @@ def read_claims(source: str, name: str = "claims") -> list[Claim]:
     source = re.sub(r"\r\n?", "\n", source)
     if "\0" in source:
         raise InputError(f"{name}: is not UTF-8 text; save it as UTF-8")
-    reader = _Reader(source)
+    reader = _Reader(source, reading)
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
+        reader.later_sizes = _slice_names(tree)
         for node in tree.body:
             reader.statement(node)
     except SyntaxError as error:

@@ -5,6 +5,8 @@ frames, eigenpairs and ties, or else solved for, if the assumptions are linear i
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -12,8 +14,10 @@ from random import Random
 
 from refpca import formulas as f
 from refpca.formulas import Dense
-from refpca.symbolic.kernel.evaluation import Instance, Undefined
+from refpca.symbolic.kernel.evaluation import Instance
 from refpca.symbolic.kernel.expressions import Expr, Statement, least_sizes, nodes, variables
+from refpca.symbolic.kernel.functions import FUNCTIONS, loose_positions, side_conditions
+from refpca.symbolic.kernel.numbers import Undefined
 from refpca.symbolic.search.linear import Span
 
 _SMALL = [Fraction(x) for x in (-3, -2, -1, -1, 0, 1, 1, 2, 2, 3)]
@@ -30,7 +34,7 @@ _ODD = [
     Fraction(50),
 ]
 _MOST_UNKNOWNS = 150
-_LARGEST_SIZE = 60
+_LARGEST_SIZE, _LARGEST_SUM = 60, 6
 _HALVES = ((1, 1, -1, -1, 0), (1, -1, 1, -1, 0), (1, -1, -1, 1, 0))
 
 
@@ -41,6 +45,9 @@ class _Stock:
         self.random, self.literals = random, literals
         self.frame, self.scales = cache(self._frame), cache(self._scales)
         self.next_column: dict[int, int] = {}
+        self.is_aligned = random.random() < 0.5
+        """Whether orthonormal variables take their columns in turn from the shared frame."""
+        self._taken: dict[int, int] = {}
 
     def _frame(self, size: int) -> Dense:
         """Reflections, then signs and an order: both determinants occur."""
@@ -66,6 +73,13 @@ class _Stock:
         frame = self.frame(height) if random.random() < 0.75 else self._frame(height)
         return Dense.of(frame.T.rows[(start + j) % height] for j in range(width)).T
 
+    def next_columns(self, height: int, width: int) -> Dense:
+        start = self._taken.get(height, 0)
+        self._taken[height] = start + width
+        if start + width > height:
+            return self._columns(height, width)
+        return Dense(self.frame(height).T.rows[start : start + width]).T
+
     def _table(self, height: int, width: int) -> Dense:
         """Centred rows whose principal axes are the shared frame's."""
         contrasts = (
@@ -87,6 +101,9 @@ class _Stock:
 
     def structured(self, height: int, width: int, is_data: bool) -> Dense:
         kind = self.random.randrange(6)
+        if min(height, width) > 1 and self.random.random() < 0.1:
+            rank = self.random.randrange(1, min(height, width))
+            return self.plain(height, rank) @ self.plain(rank, width)
         if is_data and width > 1 and self.random.random() < 0.7:
             return self._table(height, width)
         if width == 1 and self.random.random() < 0.15:
@@ -119,6 +136,64 @@ def _symmetrised(value: Dense) -> Dense:
     return Dense.of(
         [value[min(i, j), max(i, j)] for j in range(value.shape[1])] for i in range(value.shape[0])
     )
+
+
+def _frame_in(statement: Statement) -> Expr | None:
+    """The variable V, if this says that V'V is something."""
+    left = statement.left
+    if statement.relation == "==" and left.op == "matmul" and left.args[0].op == "transpose":
+        if left.args[0].args[0] is left.args[1] and left.args[1].op == "symbol":
+            return left.args[1]
+    return None
+
+
+def _beyond(value: Dense, statement: Statement, instance: Instance) -> Dense:
+    """On the right side of a bound that does not depend on it."""
+    side, is_strict = 1 if ">" in statement.relation else -1, "=" not in statement.relation
+    try:
+        return instance.value(statement.right) + value.applyfunc(
+            lambda x: side * (abs(x) or Fraction(is_strict))
+        )
+    except Undefined:
+        return value
+
+
+def _adapted(
+    value: Dense, variable: Expr, due: Sequence[Statement], instance: Instance, stock: _Stock
+) -> Dense:
+    """Changed so as to meet what is asked of the variable alone."""
+    value = _symmetrised(value) if variable.data[1] else value
+    for statement in due:
+        left = statement.left
+        if left is variable and statement.relation == "psd":
+            root = value if stock.random.random() < 0.3 else stock.plain(*value.shape)
+            value = root @ root.T
+        elif left is variable and statement.relation in (">", ">=", "<", "<="):
+            if variable.data[0] not in variables(statement.right) and not satisfies(
+                replace(instance, values={**instance.values, variable.data[0]: value}), [statement]
+            ):
+                value = _beyond(value, statement, instance)
+        elif (
+            _frame_in(statement) is variable
+            and value.shape[0] >= value.shape[1]
+            and stock.is_aligned
+        ):
+            value = stock.next_columns(*value.shape)
+        elif left.op == "matmul" and left.args[0].op == "ones" and left.args[1] is variable:
+            value = value / (f.total(value) or 1)  # probabilities
+    if any(own.relation == "descending" and own.left is variable for own in due):
+        value = Dense.column(sorted(value.entries, reverse=True))
+    return value
+
+
+def _definition(name: str, due: Sequence[Statement], instance: Instance) -> Dense | None:
+    """The variable's value, if an equality gives it outright."""
+    for statement in (own for own in due if own.relation == "=="):
+        for side, other in (statement.sides, statement.sides[::-1]):
+            if side.op == "symbol" and side.data[0] == name and name not in variables(other):
+                with suppress(Undefined):
+                    return instance.value(other)
+    return None
 
 
 def satisfies(instance: Instance, statements: Sequence[Statement]) -> bool:
@@ -174,7 +249,7 @@ def _is_linear(statement: Statement, name: str) -> bool:
             expr.op == "symbol" and expr.data[0] == name
         ]
         degree = sum(parts) if expr.op in ("matmul", "times") else max(parts)
-        degrees[id(expr)] = 2 * degree if expr.op == "reciprocal" else degree
+        degrees[id(expr)] = 2 * degree if expr.op in ("reciprocal", *FUNCTIONS) else degree
     # The slope of a quadratic is linear, though the tree of a gradient does not show it.
     return max(degrees.values()) <= 1 + any(
         e.op == "label" and e.data[0] == "grad" for e in nodes(statement.left, statement.right)
@@ -194,11 +269,20 @@ def _build(
     jumble = random.choice((0.5, 3))
 
     hard = set().union(*nonlinear)
+    outright = {
+        side.data[0]
+        for statement, _ in needs
+        if statement.relation == "==" and random.random() < 0.8
+        for side, other in (statement.sides, statement.sides[::-1])
+        if side.op == "symbol" and other.op != "symbol" and variables(other).keys() - {side.data[0]}
+    }
 
     def rank(name: str) -> float:
         """Variables that cannot be solved for come first, then small ones."""
         alone = any(names == {name} for _, names in needs)
         bulk = sum(dim != 1 for dim in unknowns[name].dims) + unknowns[name].data[1]
+        if name in outright:
+            return 9 + random.random()
         return float(random.random() * jumble + (-9 if alone else -4 if name in hard else bulk))
 
     for name in sorted(sorted(unknowns.keys() - fixed.keys()), key=rank):
@@ -208,14 +292,15 @@ def _build(
         linked = set().union(*(names for s, names in needs if s.relation == "==" and s in due))
         is_data = name in hard and not any(names == {name} for _, names in needs)
         partners = sorted(linked - hard - fixed.keys())
-        for attempt in range(8 if due else 1):
+        defined = _definition(name, due, instance)
+        for attempt in range(8 if due and not defined else 1):
             structured = random.random() < (0.8 if due or name in hard else 0.5 if needs else 0.15)
             value = (
                 stock.structured(height, width, is_data)
                 if structured
                 else stock.plain(height, width)
             )
-            trial = {**values, name: _symmetrised(value) if variable.data[1] else value}
+            trial = {**values, name: defined or _adapted(value, variable, due, instance, stock)}
             closed = due
             # Solve for this variable, or for an earlier one again.
             if partners and attempt in (1, 4, 7):
@@ -245,9 +330,19 @@ def instances(
         dim: size
         for name, value in fixed.items()
         for dim, size in zip(unknowns[name].dims, value.shape, strict=True)
-        if isinstance(dim, str)
+        if str(dim).isidentifier()
     }
-    needs = [(s, set(variables(s.left, s.right))) for s in assumptions]
+    defined = (own for own in side_conditions(*roots) if not loose_positions(own.left))
+    needs = [(s, set(variables(*s.sides))) for s in (*assumptions, *defined)]
+    limits = [s for s, names in needs if not names]
+    zeros = [
+        s.left
+        for s in assumptions
+        if s.relation == "==" and not variables(s.right) and len(variables(s.left)) == 2
+    ]
+    paired = [
+        V for V in filter(None, map(_frame_in, assumptions)) if V.data[0] in variables(*zeros)
+    ]
     nonlinear = [
         {name for name in names if s.relation == "==" and not _is_linear(s, name)}
         for s, names in needs
@@ -272,7 +367,19 @@ def instances(
         sizes = {
             name: given.get(name) or max(low, random.choice(choices))
             for name, low in sorted(least.items())
+            if name.isidentifier()
         }
+        if attempt % 2:  # make room for frames that are orthogonal to each other
+            for height in sizes.keys() - given.keys():
+                widths = [sizes.get(str(V.dims[1]), 1) for V in paired if V.dims[0] == height]
+                sizes[height] = (
+                    min(sum(widths), _LARGEST_SUM) + (attempt % 4 == 3) if widths else sizes[height]
+                )
+        layout = Instance(sizes, {})
+        if any(layout.count(dim) < low for dim, low in least.items()) or not satisfies(
+            layout, limits
+        ):
+            continue
         instance = _build(sizes, unknowns, needs, nonlinear, fixed, _Stock(random, literals))
         if instance and satisfies(instance, assumptions):
             yield instance

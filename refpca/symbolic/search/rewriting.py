@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 
 from refpca.symbolic.kernel.polynomials import (
@@ -11,6 +11,7 @@ from refpca.symbolic.kernel.polynomials import (
     CONSTANT,
     DELTA,
     FREE,
+    PICK,
     SIZE,
     SYMMETRIC,
     Atom,
@@ -55,6 +56,14 @@ def opened(
     return renamed_atoms(atoms, names), names
 
 
+def _is_compound_size(monomial: Monomial) -> bool:
+    return (
+        len(monomial) == 1
+        and monomial[0].name[0] == SIZE
+        and not monomial[0].name[1:].isidentifier()
+    )
+
+
 def _matches(
     pattern: Sequence[Atom], target: Sequence[Atom], names: Names
 ) -> Iterator[tuple[Names, list[Atom]]]:
@@ -90,11 +99,21 @@ def _matches(
 class Equations:
     """A growing set of multiples of the zero facts, and their span."""
 
-    def __init__(self, kernel: Kernel, facts: Iterable[int], goal: Poly) -> None:
+    def __init__(
+        self, kernel: Kernel, facts: Iterable[int], goal: Poly, levels: Mapping[str, int]
+    ) -> None:
+        """An atom of level 2 is rewritten away first, and one of level 0 last; the usual is 1."""
+
+        @cache
+        def order(monomial: Monomial) -> tuple[int, int, tuple[int, int, Monomial]]:
+            own = [(levels.get(a.name, 1), abs(a.power)) for a in core(monomial) if a.name != DELTA]
+            high, usual = (sum(power for level, power in own if level == k) for k in (2, 1))
+            return high, usual, weight(monomial)
+
         self.kernel, self.goal_indices = kernel, goal.free()
         self.facts = [(k, kernel.facts[k]) for k in facts if kernel.facts[k].relation == "=="]
         self.terms: list[Term] = []
-        self.span: Span[Monomial] = Span(weight)
+        self.span: Span[Monomial] = Span(order if levels else weight)
         self.pending: set[Monomial] = set()
         self._visited: set[Monomial] = set()
         self._rows: set[frozenset[tuple[Monomial, Fraction]]] = set()
@@ -125,6 +144,8 @@ class Equations:
         self.pending.difference_update(fresh)
         for monomial, (number, fact) in product(fresh, self.facts):
             for pattern in fact.poly.terms:
+                if _is_compound_size(pattern) and pattern[0].name in (a.name for a in monomial):
+                    self._add(Term(Poly.of(*monomial, *inverted(pattern)), ((number, ()),)))
                 if core(pattern) and all(atom.name != DELTA for atom in pattern):
                     for term in self._multiples(monomial, pattern, number, fact.free):
                         self._add(term)
@@ -134,7 +155,11 @@ class Equations:
         self, monomial: Monomial, pattern: Monomial, number: int, free: Sequence[Index]
     ) -> Iterator[Term]:
         for names, rest in _matches(core(pattern), monomial, {}):
-            inner = [index for own, index in names.items() if own.kind == BOUND]
+            # A slice ties its first index to its second, so the multiplier may share that index.
+            ties = [a for a in pattern if a.name[0] == PICK and a.indices[1].kind != BOUND]
+            tied = {atom.indices[0] for atom in ties}
+            rest += renamed_atoms(ties, names)
+            inner = [index for own, index in names.items() if own.kind == BOUND and own not in tied]
             outer = {index for own, index in names.items() if own.kind == FREE}
             outside = outer | indices_of(rest, BOUND)
             if len(set(inner)) < len(inner) or any(i.kind != BOUND or i in outside for i in inner):

@@ -1,6 +1,6 @@
 """Proposes nonnegative terms that an inequality might be a sum of. Untrusted."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, permutations, product
@@ -21,15 +21,15 @@ from refpca.symbolic.kernel.rules import Kernel, Term
 from refpca.symbolic.search.rewriting import core, inverted, opened, sizes_in
 
 OWN = 50  # free indices numbered from here belong to a square, and are summed
-_MOST_FACTORS = 10
+_MOST_FACTORS = _MOST_PAIRED_HINTS = 10
 
 
 def own_indices(root: Poly) -> list[Index]:
     return [index for index in root.free() if index.number >= OWN]
 
 
-def _square(root: Poly) -> Poly:
-    return (root * root).summed(own_indices(root))
+def squared_length(root: Poly) -> Poly:
+    return root.square.summed(own_indices(root))
 
 
 def halves(monomial: Monomial, weights: set[str]) -> Iterator[Poly]:
@@ -71,14 +71,40 @@ def _aligned(root: Poly, other: Poly) -> Iterator[Poly]:
         yield other * Poly.of(Atom(DELTA, pair))  # a multiple of the identity
 
 
-def wedges(roots: Sequence[Poly]) -> Iterator[Poly]:
-    """u_i v_j - u_j v_i for each two vectors, whose squares prove Cauchy's inequality."""
-    vectors = [root for root in roots if len(own_indices(root)) == 1][:8]
-    for u, v in combinations(vectors, 2):
-        (i,), (own,) = own_indices(u), own_indices(v)
-        if i.dim == own.dim:
-            j = Index(FREE, OWN + 10, i.dim)
-            yield u * v.renamed({own: j}) - u.renamed({i: j}) * v.renamed({own: i})
+def wedges(pairs: Iterable[tuple[Poly, Poly]]) -> Iterator[Poly]:
+    """u_i v_j - u_j v_i for two vectors or matrices: its square proves Cauchy's inequality."""
+    for u, other in pairs:
+        v = other.renamed({i: i._replace(number=i.number + 10) for i in own_indices(other)})
+        ours, theirs = own_indices(u), own_indices(v)
+        swaps = [[pair] for pair in product(ours, theirs)]
+        if len(ours) == len(theirs) == 2:
+            swaps += [list(zip(ours, order, strict=True)) for order in (theirs, theirs[::-1])]
+        for swap in swaps:
+            if all(i.dim == j.dim for i, j in swap):
+                yield u * v - u.renamed(dict(swap)) * v.renamed({j: i for i, j in swap})
+
+
+def cauchy_pairs(
+    roots: Sequence[Poly], goal: Poly, reduced: Callable[[Poly], Poly]
+) -> list[tuple[Poly, Poly]]:
+    """Those whose squared lengths multiply to terms of the reduced goal; the fullest fit first."""
+    wanted, vectors = set(map(core, goal.terms)), [root for root in roots if own_indices(root)]
+    lengths = {
+        frozenset(own.terms): (root, own)
+        for root in reversed(vectors)
+        if (own := reduced(squared_length(root)))
+    }
+    fits = [
+        (len(terms), u, v)
+        for (u, ours), (v, theirs) in combinations(lengths.values(), 2)
+        if len(ours.terms) * len(theirs.terms) <= 2 * len(wanted)
+        and (terms := set(map(core, (ours * theirs).terms))) <= wanted
+    ]
+    return [(u, v) for _, u, v in sorted(fits, key=lambda fit: -fit[0])[:4]]
+
+
+def first_pairs(roots: Sequence[Poly]) -> list[tuple[Poly, Poly]]:
+    return list(combinations([root for root in roots if own_indices(root)][:6], 2))
 
 
 def _ratios(goal: Poly, part: Poly) -> Iterator[tuple[list[Atom], Fraction]]:
@@ -95,7 +121,7 @@ def _binomials(goal: Poly, roots: Sequence[Poly]) -> Iterator[Poly]:
             yield from (root + second, root - second)
             cross = (root * second).summed(own_indices(root))
             for (sizes, x), (own_sizes, y) in product(
-                _ratios(goal, cross), _ratios(goal, _square(root))
+                _ratios(goal, cross), _ratios(goal, squared_length(root))
             ):
                 for share in (1, 2):
                     yield root + second * Poly.of(
@@ -117,7 +143,12 @@ def _rejections(roots: Sequence[Poly], frames: Iterable[Atom]) -> Iterator[Poly]
 
 
 def guessed_roots(
-    kernel: Kernel, facts: Sequence[int], goal: Poly, seen: Iterable[Monomial]
+    kernel: Kernel,
+    facts: Sequence[int],
+    goal: Poly,
+    seen: Iterable[Monomial],
+    hints: Sequence[Poly],
+    pairs_of: Callable[[Sequence[Poly]], list[tuple[Poly, Poly]]],
 ) -> Iterator[list[Poly]]:
     """Lists of things to square, the likelier first."""
     known = [kernel.facts[k] for k in facts]
@@ -136,7 +167,10 @@ def guessed_roots(
         if monomial and monomial[0].name[0] not in (DELTA, SIZE) and monomial[0].indices
     }
     roots += [Poly.of()] if any(not core(monomial) for monomial in goal.terms) else []
+    yield list(wedges(pairs_of(distinct([*hints, *roots]))))
     yield [*_rejections(roots, sorted(frames)), *_binomials(goal, roots)]
+    if hints:
+        yield list(_binomials(goal, distinct([*hints[:_MOST_PAIRED_HINTS], *roots[:4]])))
 
 
 def distinct(polys: Iterable[Poly]) -> list[Poly]:
@@ -160,12 +194,23 @@ def _weighted(kernel: Kernel, term: Term, goals: Sequence[Poly]) -> Iterator[Ter
         next(iter(Poly.of(*sizes).terms)) for goal in goals for sizes, _ in _ratios(goal, value)
     }
     for shift in sorted({(), *shifts}):
-        multiplier = term.multiplier * Poly.of(*(a._replace(power=a.power // 2) for a in shift))
+        halved = [a._replace(power=a.power // 2) for a in shift if a.power // 2]
+        multiplier = term.multiplier * Poly.of(*halved) if halved else term.multiplier
         odd = tuple((_size_fact(kernel, a.name, 0), ()) for a in shift if a.power % 2)
         shifted = replace(term, multiplier=multiplier, uses=term.uses + odd)
         yield shifted
         for name in sorted({a.name for other in shifts for a in other} if len(shifts) > 1 else ()):
             yield replace(shifted, uses=(*shifted.uses, (_size_fact(kernel, name, 1), ())))
+
+
+def _at_goal_entry(roots: Sequence[Poly], outer: Sequence[Index]) -> Iterator[Poly]:
+    """Where the goal is an entry of a column or a matrix, a square may be of that row alone."""
+    for root in roots:
+        own = own_indices(root)
+        for count in range(1, len(outer) + 1):
+            for ours, theirs in product(permutations(own, count), combinations(outer, count)):
+                if all(i.dim == j.dim for i, j in zip(ours, theirs, strict=True)):
+                    yield root.renamed(dict(zip(ours, theirs, strict=True)))
 
 
 def nonnegative_terms(
@@ -176,17 +221,28 @@ def nonnegative_terms(
     sizeless = [k for k in signed if any(map(core, kernel.facts[k].poly.terms))]
     scalars = [k for k in sizeless if not kernel.facts[k].free]
     outer = goals[0].free()
-    for pair in combinations_with_replacement(scalars[:6], 2):
-        yield Term(Poly.of(), tuple((k, ()) for k in pair))
-    for root in [Poly.of(), *roots]:
+    named = sorted({i for goal in goals for a in goal.atoms() for i in a.indices if i.kind < FREE})
+    for pair in combinations_with_replacement([*scalars[:4], *scalars[4:][-4:]], 2):
+        yield from _weighted(kernel, Term(Poly.of(), tuple((k, ()) for k in pair)), goals)
+    columns = [k for k in sizeless if len(kernel.facts[k].free) == 1][-8:]
+    for k, other in product(columns, [*columns, *scalars[-4:]]):
+        dim, *rest = (index.dim for number in (k, other) for index in kernel.facts[number].free)
+        if rest in ([], [dim]) and (k <= other or not rest):
+            for index in (
+                Index(FREE, OWN + 30, dim),
+                *(i for i in (*outer, *named) if i.dim == dim),
+            ):
+                uses = (k, (index,)), (other, (index,) * len(rest))
+                yield Term(Poly.of(), uses, (index,) * (index.number >= OWN))
+    for root in [Poly.of(), *roots, *_at_goal_entry(roots, outer)]:
         own = own_indices(root)
         yield from _weighted(kernel, Term(root, (), tuple(own)), goals)
+        for number in columns if len(own) == 2 and own[0].dim == own[1].dim else ():
+            if kernel.facts[number].free[0].dim == own[0].dim:  # a weight on each of two rows
+                yield Term(root, tuple((number, (index,)) for index in own), tuple(own))
         for number in sizeless if root.atoms() else signed:
             check_time()
             free = kernel.facts[number].free
-            named = sorted(
-                {i for goal in goals for a in goal.atoms() for i in a.indices if i.kind < FREE}
-            )
             choices = [
                 [i for i in (*own, *outer, *named) if i.dim == index.dim]
                 + [Index(FREE, OWN + 30 + k, index.dim)]

@@ -2,6 +2,7 @@
 
 Assumptions and conclusions are evaluated from their expression trees, so nothing here relies
 on the index form or on the kernel's arithmetic. The certificate only says what to add up.
+The value of a function is a matrix of further symbols, and what a law says of it is taken as given.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,12 +15,15 @@ from sympy import QQ
 
 from refpca.formulas import Dense
 from refpca.symbolic.kernel.evaluation import Instance
-from refpca.symbolic.kernel.expressions import Statement, variables
+from refpca.symbolic.kernel.expressions import Expr, Statement, nodes, variables
+from refpca.symbolic.kernel.functions import FUNCTIONS
 from refpca.symbolic.kernel.polynomials import (
     BOUND,
     CONSTANT,
     DELTA,
     INVERSE,
+    LOWER,
+    PICK,
     SIZE,
     SYMMETRIC,
     Atom,
@@ -44,18 +48,25 @@ class Replay:
 
     def __init__(self, prover: Prover, sizes: Mapping[str, int]) -> None:
         self.prover, self.sizes, self.facts = prover, sizes, prover.kernel.facts
-        statements = [*prover.assumptions, *(s for s, *_ in prover.concluded)]
-        sides = [side for s in statements for side in (s.left, s.right)]
+        sides = [
+            side
+            for step in prover.steps
+            for side in (*step.statement.sides, step.statement.normalised()[0])
+        ]
         layout = Instance(sizes, {})
+        unknowns = {name: (v.dims, v.data[1]) for name, v in variables(*sides).items()}
+        for expr in (own for own in nodes(*sides) if own.op in FUNCTIONS):
+            name = prover.kernel.name_of(expr)
+            unknowns[name.removeprefix(SYMMETRIC)] = expr.dims, name[0] == SYMMETRIC
         names = {
             name: [
                 [
-                    f"{name}_{'_'.join(map(str, sorted((i, j)) if v.data[1] else (i, j)))}"
-                    for j in range(layout.size(v.dims[1]))
+                    f"{name}_{'_'.join(map(str, sorted((i, j)) if is_symmetric else (i, j)))}"
+                    for j in range(layout.size(width))
                 ]
-                for i in range(layout.size(v.dims[0]))
+                for i in range(layout.size(height))
             ]
-            for name, v in variables(*sides).items()
+            for name, ((height, width), is_symmetric) in unknowns.items()
         }
         flat = sorted({entry for rows in names.values() for row in rows for entry in row}) or [
             "unused"
@@ -69,13 +80,21 @@ class Replay:
             name: Dense.of([symbols[e] for e in row] for row in rows)
             for name, rows in names.items()
         }
-        self.instance = Instance(sizes, values, self.number, self.inverse)
+        self.instance = Instance(sizes, values, self.number, self.inverse, self.function)
         self.known: dict[tuple[int, tuple[int, ...]], Any] = {}
         self.trees: dict[int, Dense] = {}
-        self.assumed = {number: (s, i, j) for s, number, i, j in prover.assumed}
+        self.assumed = {
+            number: (step.statement, i, j)
+            for step in prover.steps
+            if step.reason != "algebra"
+            for number, i, j in step.facts
+        }
 
     def number(self, value: Fraction) -> Any:
         return self.domain(QQ(value.numerator, value.denominator))
+
+    def function(self, expr: Expr, _: Dense) -> Dense:
+        return self.instance.values[self.prover.kernel.name_of(expr).removeprefix(SYMMETRIC)]
 
     def inverse(self, value: Any) -> Any:
         if value.is_ground:
@@ -94,7 +113,7 @@ class Replay:
         return not value
 
     def places(self, indices: Sequence[Index]) -> list[dict[Index, int]]:
-        ranges = [range(int(i.dim) if i.dim.isdigit() else self.sizes[i.dim]) for i in indices]
+        ranges = [range(self.instance.size(i.dim)) for i in indices]
         return [dict(zip(indices, chosen, strict=True)) for chosen in product(*ranges)]
 
     def atom(self, atom: Atom, at: Places) -> Any:
@@ -102,8 +121,13 @@ class Replay:
         kind, rest = atom.name[0], atom.name[1:]
         if kind == DELTA:
             return self.number(Fraction(where[0] == where[1]))
+        if kind == LOWER:
+            return self.number(Fraction(where[0] >= where[1]))
+        if kind == PICK:
+            start = self.instance.count(rest.partition(PICK)[0])
+            return self.number(Fraction(where[0] == start + where[1]))
         if kind == SIZE:
-            return self.number(Fraction(self.sizes[rest]) ** atom.power)
+            return self.number(Fraction(self.instance.size(rest)) ** atom.power)
         if kind == INVERSE:
             return self.inverse(self.poly(self.prover.kernel.divisors[int(rest)], {})) ** atom.power
         value = self.instance.values[rest if kind == SYMMETRIC else atom.name]
@@ -163,7 +187,8 @@ class Replay:
         return all(self.is_zero(value - self.total(step, at)) for at, value in values)
 
     def confirms(self, first_step: int = 0, first_conclusion: int = 0) -> bool:
-        for statement, number, i, j in self.prover.concluded[first_conclusion:]:
+        steps = (step for step in self.prover.steps[first_conclusion:] if step.reason == "algebra")
+        for statement, number, i, j in ((s.statement, *fact) for s in steps for fact in s.facts):
             for at in self.places([index for index in (i, j) if index.kind != CONSTANT]):
                 fact = self.fact(number, tuple(at[k] for k in self.facts[number].free))
                 if not self.is_zero(self.entry(statement, i, j, at) - fact):

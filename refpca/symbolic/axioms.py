@@ -1,0 +1,101 @@
+"""The axioms of the shipped proofs, each as a schema. A proof gets only what an instance gives.
+
+Each but induction says that something exists, so the variables that name it must be new.
+"""
+
+from collections.abc import Callable, Collection, Mapping
+from inspect import signature
+
+from refpca import formulas as f
+from refpca.symbolic.kernel.expressions import Expr, Meaningless, Statement, eye, ones, variables
+from refpca.symbolic.kernel.functions import descending
+from refpca.symbolic.kernel.gradients import gradient
+
+AXIOMS = {
+    "spectral": (
+        "a real symmetric matrix has an orthonormal basis of eigenvectors, in any order "
+        "(proved in Coq)"
+    ),
+    "lagrange": (
+        "a maximum of a quadratic form over the unit vectors that are orthogonal to some "
+        "orthonormal ones is a stationary point of the Lagrangian (proved in Coq)"
+    ),
+    "uniform": (
+        "the pieces of a stick that is cut at uniform points are uniform on the simplex. Sorting "
+        "and an invertible linear map keep them uniform, and on the simplex each coordinate has "
+        "the mean 1/p"
+    ),
+    "induction": (
+        "what holds at the start, and passes from each step to the next, holds at every step"
+    ),
+}
+Instance = tuple[list[Expr], list[Statement], list[Statement]]
+"""The new variables, what must be proved first, and what is then given."""
+
+
+class Failure(Exception):
+    """A step of a shipped proof does not check."""
+
+
+def _orthonormal(axes: Expr) -> Statement:
+    return axes.T @ axes == eye(axes.dims[1])
+
+
+def _spectral(
+    C: Expr, Q: Expr, values: Expr, others: Expr | None = None, rest: Expr | None = None
+) -> Instance:
+    """With `others`, the basis comes in two parts, whose sizes add up to that of C."""
+    identity, premises = eye(C.dims[0]), [] if C.op == "symbol" and C.data[1] else [C == C.T]
+    if others is None or rest is None:
+        if Q.dims != C.dims:
+            raise Meaningless("the basis must be square")
+        given = [C @ Q == Q @ f.diag(values), f.spectral_sum(Q, values) == C, _orthonormal(Q)]
+        return [Q, values], premises, [*given, Q @ Q.T == identity, descending(values)]
+    whole = f.spectral_sum(Q, values) + f.spectral_sum(others, rest) == C
+    given = [whole, _orthonormal(Q), _orthonormal(others), Q.T @ others == 0]
+    return [Q, values, others, rest], premises, [*given, Q @ Q.T + others @ others.T == identity]
+
+
+def _lagrange(
+    C: Expr, a: Expr, lam: Expr, V: Expr | None = None, mu: Expr | None = None
+) -> Instance:
+    """The theorem is about the `a` at which the maximum is reached."""
+    held = [] if V is None or mu is None else [V, mu]
+    if a.op != "symbol" or a.data[0] in variables(C, *held):
+        raise Meaningless("the form and the constraints must not depend on a")
+    premises = [] if C.op == "symbol" and C.data[1] else [C == C.T]
+    lagrangian = f.lagrangian(C, a, lam, *held)
+    given = [gradient(lagrangian, a) == 0, gradient(lagrangian, lam) == 0]
+    return [lam, *held[1:]], premises + list(map(_orthonormal, held[:1])), given
+
+
+def _uniform(lengths: Expr, weights: Expr, mean: Expr) -> Instance:
+    """The sorted pieces are `lengths` times gaps >= 0, and `mean` is the mean of the gaps."""
+    size = lengths.dims[0]
+    if lengths.op != "transpose" or lengths.args[0].op != "lower":
+        raise Meaningless("each sorted piece is the sum of the gaps from its place on")
+    premises = [weights > 0, weights == lengths.T @ ones(size)]
+    return [mean], premises, [weights.multiply_elementwise(mean) == 1 / lengths.shape[0]]
+
+
+_SCHEMAS: dict[str, Callable[..., Instance]] = {
+    "spectral": _spectral,
+    "lagrange": _lagrange,
+    "uniform": _uniform,
+}
+
+
+def instance_of_axiom(
+    name: str, parts: Mapping[str, Expr], used: Collection[str]
+) -> tuple[list[Statement], list[Statement]]:
+    """The premises and the conclusions. `used` names the variables that the proof already has."""
+    try:
+        signature(schema := _SCHEMAS[name]).bind(**parts)
+        new, premises, given = schema(**parts)
+    except (KeyError, TypeError, Meaningless) as error:
+        raise Failure(f"this is no instance of the {name} axiom: {error}") from None
+    names = [own.data[0] for own in new if own.op == "symbol" and not own.data[1]]
+    taken = {*used, *variables(*(own for own in parts.values() if not any(own is v for v in new)))}
+    if len(set(names)) < len(new) or taken & set(names):
+        raise Failure(f"what the {name} axiom provides must be named by new variables")
+    return premises, given

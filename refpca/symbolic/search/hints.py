@@ -1,0 +1,95 @@
+"""Guesses what is squared in an inequality, from the products that it holds. Untrusted."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from refpca.symbolic.kernel.expressions import Expr, Statement, eye, nodes
+from refpca.symbolic.kernel.functions import inv, loose_positions, psd, sqrt, stacked
+from refpca.symbolic.kernel.polynomials import Poly
+from refpca.symbolic.search.context import Context
+from refpca.symbolic.search.inverses import is_square
+from refpca.symbolic.search.shapes import bare, chained, factors, flipped, terms
+from refpca.symbolic.search.spectra import frames
+
+_MOST_HINTS = 60
+
+
+def _words(context: Context, poly: Poly) -> Iterator[list[Expr]]:
+    """Each scalar product of matrices in it, read from both ends; a trace, from every place."""
+    reifier = context.prover.reifier
+    places = {index: reifier.position(index, k) for k, index in enumerate(poly.free())}
+    for monomial in poly.terms:
+        for value, _ in reifier.parts(monomial, places):
+            is_trace = value.op == "label" and value.data[0] == "trace"
+            word = factors(value.data[1][0] if is_trace else value)[1]
+            for own in (word, list(map(flipped, reversed(word)))):
+                yield from (own[k:] + own[:k] for k in range(len(own) if is_trace else 1))
+
+
+def _halves(context: Context) -> list[Expr]:
+    """Each F for which F'F is a term of something inverted, or a semi-definite matrix."""
+    found = [own.T for own in frames(context) if own.dims[1] != 1]
+    for matrix in context.calls("inverse"):
+        for word in (factors(term)[1] for term in terms(matrix)):
+            found += [chained(word[-(len(word) // 2) :])] if len(word) > 1 else []
+    squares = context.distinct(
+        [own for own in nodes(*context.roots) if is_square(own) and own.op in ("symbol", "label")]
+    )
+    found += [sqrt(own) for own in squares if context.is_known(psd(own))]
+    return context.distinct(found)
+
+
+def _closed(exprs: Iterable[Expr]) -> Iterator[Expr]:
+    """What varies with one index is taken at all its places."""
+    for expr in exprs:
+        if not (loose := loose_positions(expr)):
+            yield expr
+        elif len(loose) == 1 and 1 in expr.dims:
+            yield stacked(expr, loose[0])
+
+
+def _applied(matrices: Sequence[Expr], values: Sequence[Expr]) -> list[Expr]:
+    return [
+        matrix @ value for value in values for matrix in matrices if matrix.dims[1] == value.dims[0]
+    ]
+
+
+def hints_for(context: Context, statement: Statement) -> list[Expr]:
+    ((*_, poly), *_) = context.kernel.entries(statement.normalised()[0], stated=False)
+    words = list(_words(context, context.kernel.cleared(poly)[0]))
+    tails = sorted(
+        (chained(word[k:]) for word in words for k in range(len(word))), key=lambda own: own.degree
+    )
+    units = (own for own in nodes(*statement.sides) if own.op == "basis" and own.dims[0] != 1)
+    ends = context.distinct([own for own in _closed([*units, *tails]) if not own.is_scalar])
+    written = (
+        own
+        for own in nodes(*statement.sides)
+        if own.op == "add" or (own.op == "label" and bare(own).op == "matmul")
+    )
+    named = context.distinct([own for own in _closed(written) if not own.is_scalar])
+    vectors = [own for own in (*named, *ends) if own.dims[1] == 1]
+    differences = [
+        a - b for k, a in enumerate(vectors[:6]) for b in vectors[:k] if a.dims == b.dims
+    ]
+    inverted = context.calls("inverse")
+    smoothers = [
+        own
+        for own in (*named, *(V @ V.T for V in frames(context)))
+        if is_square(own)
+        and context.is_plausible(own == own.T)
+        and not any(bare(M) is own for M in inverted)
+    ]
+    halves, solved = (
+        _halves(context),
+        _applied(list(map(inv, inverted)), ends[-6:]) * (len(inverted) > 1),
+    )
+    found = [*named[-6:], *ends[:16], *_applied(halves, ends[:12])]
+    found += _applied([eye(own.dims[0]) - own for own in smoothers], ends[:6])
+    found += [
+        *differences[:6],
+        *_applied(halves, [*differences[:6], *solved, *frames(context)]),
+        *solved,
+        *halves,
+    ]
+    found += [own for own in context.kernel.functions.values() if own.op == "det"]
+    return context.distinct(found)[:_MOST_HINTS]
