@@ -4,7 +4,7 @@ from itertools import combinations
 
 from refpca import formulas as f
 from refpca.symbolic.kernel.expressions import Expr
-from refpca.symbolic.kernel.functions import psd, sqrt
+from refpca.symbolic.kernel.functions import call, sqrt
 from refpca.symbolic.proof_language import Script
 
 from .extremes import least_residual, split_spectrum
@@ -118,7 +118,8 @@ def angle_distortion(proof: Script) -> None:
         return f.squared_norm(C) - 2 * f.squared_norm(C @ axes) + f.squared_norm(axes.T @ C @ axes)
 
     split_spectrum(proof)
-    proof.assume(lams >= t, rest <= t, rest >= 0, orthonormal(W))
+    proof.assume(lams >= t, rest <= t, rest >= 0)
+    other = proof.assume(orthonormal(W))
     proof.example(X=CROSS)
     same = proof.assume(S == C)
     forms = [
@@ -126,11 +127,15 @@ def angle_distortion(proof: Script) -> None:
         for axes in (V, W)
     ]
     least = proof.show(loss(V) == f.squared_norm(rest), by_spectrum=True)
-    proof.show(psd(C))
+    x = call("worst", C)
+    proof.show(x.T @ C @ x >= 0, squares=[f.center(X) @ x], using=same)
+    proof.use("semi-definite", A=C)
     R = sqrt(C)
+    root = proof.show(R @ R == C)
     proof.show(
         loss(W) == f.squared_norm(C - R @ W @ W.T @ R),
         "For any other k axes, the loss is that of a fit of rank k to C.",
+        using=[*other, root],
     )
     proof.use(eckart_young_blocks, U=V, R=B, V=V, B=B, lams=lams, rest=rest, t=t, Y=R @ W @ W.T @ R)
     bound = proof.show(loss(W) >= f.squared_norm(rest))

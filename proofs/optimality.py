@@ -5,7 +5,7 @@ projector, and Y is an approximation.
 """
 
 from refpca import formulas as f
-from refpca.symbolic.kernel.expressions import Expr, eye, matrix, ones
+from refpca.symbolic.kernel.expressions import Expr, matrix, ones
 from refpca.symbolic.kernel.functions import call, descending, diagonal, part, pick
 from refpca.symbolic.proof_language import Script
 
@@ -33,6 +33,19 @@ def projector_weights(proof: Script) -> None:
     proof.show(kept >= 0, squares=[P @ Q], is_lemma=True)
     proof.show(kept <= 1, squares=[Q - P @ Q], is_lemma=True)
     proof.show(inside(Q) <= P.trace(), squares=[P - Q @ Q.T @ P], is_lemma=True)
+
+
+@theorem(
+    "projector-weights-blocks",
+    "Two groups of orthonormal axes that are orthogonal to each other keep at most a projector's "
+    "trace.",
+)
+def projector_weights_blocks(proof: Script) -> None:
+    proof.assume(orthonormal(V), orthonormal(B), V.T @ B == 0, P @ P == P)
+    proof.example(V=[1, 0], B=[0, 1])
+    proof.show(
+        inside(V) + inside(B) <= P.trace(), squares=[P - V @ V.T @ P - B @ B.T @ P], is_lemma=True
+    )
 
 
 @theorem(
@@ -162,7 +175,6 @@ def eckart_young_blocks(proof: Script) -> None:
     rows = project_on_rows(proof, table)
     for axes in (V, B):
         proof.use(projector_weights, Q=axes, P=rows)
-    proof.show(
-        inside(V, rows) + inside(B, rows) <= k, squares=[(eye(p) - V @ V.T - B @ B.T) @ rows]
-    )
+    proof.use(projector_weights_blocks, V=V, B=B, P=rows)
+    proof.show(inside(V, rows) + inside(B, rows) <= k)
     proof.show(f.squared_norm(table - Y) >= f.squared_norm(rest), squares=[t], is_lemma=True)

@@ -172,7 +172,9 @@ def broken_stick_lengths(proof: Script) -> None:
     proof.show(f.total(shares) == f.total(LOWER.T @ gaps), "It keeps the total.")
     proof.axiom("uniform", lengths=LOWER.T, weights=ranks, mean=mean)
     proof.example(mean=["1/2", "1/4"])
-    proof.show(mean == f.reciprocals(ranks) / p, "These are the means of the gaps.")
+    undone = times(f.reciprocals(ranks), times(ranks, mean))
+    both = [proof.show(undone == mean), proof.show(undone == f.reciprocals(ranks) / p)]
+    proof.show(mean == f.reciprocals(ranks) / p, "These are the means of the gaps.", using=both)
     proof.show(LOWER.T @ mean == f.broken_stick_pieces(ONES))
     proof.show(f.total(LOWER.T @ mean) == 1)
     proof.cross_check(

@@ -87,7 +87,7 @@ class Script:
         is_lemma: bool = False,
         by_spectrum: bool = False,
     ) -> Statement:
-        """A lemma may serve other proofs and `audit`. `by_spectrum` writes matrices by their axes."""
+        """A lemma serves other proofs and `audit`. `by_spectrum` writes matrices by their axes."""
         options = {
             "squares": squares,
             "using": using,
@@ -344,6 +344,7 @@ class Result:
                     instances(self.prover.assumptions, statement.sides, range(8, 60)), 4
                 )
                 theorem = tactics.prove(self.prover, statement, witnesses, lambda _: (), squares)
+                self.prover.levels = {}
             else:
                 theorem = self.prover.prove(statement, squares, using)
         except NotFound:

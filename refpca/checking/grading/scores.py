@@ -15,6 +15,7 @@ from refpca.checking.grading.measures import (
     worst,
 )
 from refpca.checking.grading.truth import Tolerance, Truth
+from refpca.data.table import Table
 from refpca.formulas import to_decimal
 
 _ROWS_GRADED = 20_000  # of a repeated table
@@ -82,6 +83,10 @@ def _against_projections(
     return worst(name, ratios)
 
 
+def _allowed_for(table: Table, truth: Truth, tolerance: Tolerance) -> Decimal:
+    return tolerance.score + tolerance.relative * max(map(norm, truth.analysed(table)))
+
+
 def score_measures(
     name: str, scores: list[Vector], axes: list[Vector], truth: Truth, tolerance: Tolerance
 ) -> Iterator[Measure]:
@@ -94,8 +99,13 @@ def score_measures(
         allowed = 2 * tolerance.value + 4 * truth.mass_ratio * tolerance.score**2
         yield worst(f"padding of {name}", (over(variance(t, truth), allowed) for t in padding))
     if axes:
-        true = truth.projections(axes, truth.fitted_rows(rows))
-        yield _against_projections(name, columns, true, tolerance.score, truth, tolerance)
+        table = truth.fitted_rows(rows)
+        # A row of little weight can lie as far out as a new row can.
+        allowed = (
+            _allowed_for(table, truth, tolerance) if truth.problem.weights else tolerance.score
+        )
+        true = truth.projections(axes, table)
+        yield _against_projections(name, columns, true, allowed, truth, tolerance)
         yield from _whitened_variances(name, columns, truth, tolerance)
 
 
@@ -169,7 +179,7 @@ def new_row_measures(
     _check_shape("new_scores", answer.new_scores, table.height, len(axes))
     if not axes:
         return
-    allowed = tolerance.score + tolerance.relative * max(map(norm, truth.analysed(table)))
+    allowed = _allowed_for(table, truth, tolerance)
     true, columns = truth.projections(axes, table), columns_of(answer.new_scores)
     yield _against_projections("new_scores", columns, true, allowed, truth, tolerance)
     if (back := answer.new_reconstructed) is None:

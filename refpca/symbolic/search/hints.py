@@ -1,6 +1,7 @@
 """Guesses what is squared in an inequality, from the products that it holds. Untrusted."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 
 from refpca.symbolic.kernel.expressions import Expr, Statement, eye, nodes
 from refpca.symbolic.kernel.functions import inv, loose_positions, psd, sqrt, stacked
@@ -51,6 +52,17 @@ def _applied(matrices: Sequence[Expr], values: Sequence[Expr]) -> list[Expr]:
     return [
         matrix @ value for value in values for matrix in matrices if matrix.dims[1] == value.dims[0]
     ]
+
+
+def likeliest_hints(context: Context, statement: Statement) -> list[Expr]:
+    """Between two lengths: the difference, and what turns an inverse between them into a square."""
+    labels = (
+        own for own in nodes(*statement.sides) if own.op == "label" and own.data[0] == "sumsq"
+    )
+    measured = context.distinct([own.data[1][0] for own in labels])
+    differences = [a - b for a, b in combinations(measured, 2) if a.dims == b.dims]
+    solved = _applied(list(map(inv, context.calls("inverse"))), measured)
+    return differences and [*differences, *_applied(_halves(context), [*differences, *solved])]
 
 
 def hints_for(context: Context, statement: Statement) -> list[Expr]:

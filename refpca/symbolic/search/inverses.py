@@ -9,6 +9,7 @@ from refpca.symbolic.kernel.expressions import Expr, Statement, eye, lift, nodes
 from refpca.symbolic.kernel.functions import call, diag, diagonal, inv, psd, sqrt, sumsq
 from refpca.symbolic.search import lemmas
 from refpca.symbolic.search.context import Context
+from refpca.symbolic.search.rewriting import ROOT, SPELLED_OUT
 from refpca.symbolic.search.shapes import bare, chained, factors, flipped, scaled, terms
 
 _BRIEF = 0.15  # the share of the time for a guess that may not be needed
@@ -125,7 +126,7 @@ def invert(context: Context, matrix: Expr, whole: Expr | None = None) -> bool:
         inverse
     ):
         if context.apply(lemmas.unique_inverse(), G=inverse, M=matrix, K=simpler):
-            context.prover.levels[context.kernel.name_of(inverse)] = 2
+            context.prover.levels[context.kernel.name_of(inverse)] = SPELLED_OUT
             context.prover.hidden.update(steps)
     context.inverses += [(matrix, inverse), (inverse, matrix)]
     return True
@@ -134,9 +135,6 @@ def invert(context: Context, matrix: Expr, whole: Expr | None = None) -> bool:
 def relate_inverses(context: Context, *roots: Expr) -> None:
     """Symmetry, and what passes through one inverse to become another."""
     matrices = [own for own in context.calls("inverse", *roots) if context.is_known(det(own) != 0)]
-    matrices = [
-        own for own in matrices if context.prover.levels.get(context.kernel.name_of(inv(own))) != 2
-    ]
     for matrix in matrices:
         if context.is_new("symmetric", matrix) and not context.is_known(
             inv(matrix) == inv(matrix).T
@@ -337,11 +335,24 @@ def _has_no_null_vector(context: Context, matrix: Expr) -> bool:
 def take_root(context: Context, matrix: Expr) -> None:
     """Once it is known to be semi-definite, let the search write it as the square of its root."""
     if is_square(matrix) and context.is_known(psd(matrix)) and context.is_new("root", matrix):
-        context.prover.levels[context.kernel.name_of(sqrt(matrix))] = 0
+        context.prover.levels[context.kernel.name_of(sqrt(matrix))] = ROOT
         context.prover.hidden -= {context.prover.step_of(psd(matrix))}
         if column := _as_diagonal(context, matrix):
             if context.apply("sqrt", v=column) and context.apply(
                 "root-unique", A=matrix, B=diag(sqrt(column))
             ):
-                context.prover.levels[context.kernel.name_of(sqrt(matrix))] = 2
+                context.prover.levels[context.kernel.name_of(sqrt(matrix))] = SPELLED_OUT
                 context.stated.append(sqrt(matrix) == diag(sqrt(column)))
+
+
+def spread_root(context: Context, matrix: Expr) -> None:
+    """What is known of a matrix is restated of its root's square, which replaces it."""
+    if context.prover.levels.get(context.kernel.name_of(sqrt(matrix))) != ROOT:
+        return
+    square, identity = sqrt(matrix) @ sqrt(matrix), eye(matrix.dims[0])
+    guesses = [square == other for other in equal_forms(context, matrix)]
+    for own, inverse in context.inverses:
+        if context.form(own) == context.form(matrix):
+            guesses += [square @ inverse == identity, inverse @ square == identity]
+    for guess in guesses:
+        context.establish(guess, _BRIEF)

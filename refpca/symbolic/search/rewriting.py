@@ -25,6 +25,7 @@ from refpca.symbolic.kernel.rules import Kernel, Rejected, Term
 from refpca.symbolic.search.linear import Combination, Span
 
 Names = dict[Index, Index]
+SPECTRAL, ROOT, USUAL, SPELLED_OUT = range(4)
 _OPENED = 100  # free indices numbered from here stand for a monomial's bound ones
 
 
@@ -102,13 +103,15 @@ class Equations:
     def __init__(
         self, kernel: Kernel, facts: Iterable[int], goal: Poly, levels: Mapping[str, int]
     ) -> None:
-        """An atom of level 2 is rewritten away first, and one of level 0 last; the usual is 1."""
+        """An atom of a higher level is rewritten into those of lower ones."""
 
         @cache
-        def order(monomial: Monomial) -> tuple[int, int, tuple[int, int, Monomial]]:
-            own = [(levels.get(a.name, 1), abs(a.power)) for a in core(monomial) if a.name != DELTA]
-            high, usual = (sum(power for level, power in own if level == k) for k in (2, 1))
-            return high, usual, weight(monomial)
+        def order(monomial: Monomial) -> tuple[list[int], tuple[int, int, Monomial]]:
+            own = [
+                (levels.get(a.name, USUAL), abs(a.power)) for a in core(monomial) if a.name != DELTA
+            ]
+            counts = [sum(n for level, n in own if level == k) for k in (SPELLED_OUT, USUAL, ROOT)]
+            return counts, weight(monomial)
 
         self.kernel, self.goal_indices = kernel, goal.free()
         self.facts = [(k, kernel.facts[k]) for k in facts if kernel.facts[k].relation == "=="]
@@ -130,12 +133,11 @@ class Equations:
             self._rows.add(key)
             self.span.add(len(self.terms), row)
             self.terms.append(term)
-            self.pending.update(
-                m
-                for m in row
-                if m not in self._visited
-                and all(abs(a.power) <= self._size_power for a in sizes_in(m))
-            )
+            self.pending.update(m for m in row if m not in self._visited and self._is_moderate(m))
+
+    def _is_moderate(self, monomial: Monomial) -> bool:
+        """A fact with n - 1 in it leads on to every power of n."""
+        return all(abs(atom.power) <= self._size_power for atom in sizes_in(monomial))
 
     def visit(self, monomials: Iterable[Monomial]) -> bool:
         """Add each multiple of a fact with one of these as a term; False if none is new."""
@@ -209,7 +211,8 @@ class Equations:
         """Follow what is left of each polynomial until nothing new applies."""
         monomials = {monomial for poly in polys for monomial in poly}
         while len(self.terms) < most_terms and self.visit(monomials):
-            monomials = {monomial for poly in polys for monomial in self.span.reduced(poly)[0]}
+            left = {monomial for poly in polys for monomial in self.span.reduced(poly)[0]}
+            monomials = set(filter(self._is_moderate, left))
 
     def widen(self, heaviest: int, count: int) -> bool:
         """Visit the lightest monomials met so far."""

@@ -14,12 +14,13 @@ from refpca.symbolic.kernel.expressions import (
     variables,
 )
 from refpca.symbolic.kernel.functions import diag, loose_positions
-from refpca.symbolic.kernel.polynomials import SYMMETRIC
+from refpca.symbolic.kernel.polynomials import PICK, SYMMETRIC
 from refpca.symbolic.kernel.sizes import Dim, plus
 from refpca.symbolic.language.printing import negated
 from refpca.symbolic.search import lemmas
 from refpca.symbolic.search.context import Context, statements_of, substitution_for
 from refpca.symbolic.search.prover import Lemma
+from refpca.symbolic.search.rewriting import SPECTRAL
 from refpca.symbolic.search.shapes import bare, flipped
 
 Library = Callable[[str], Sequence[Lemma]]
@@ -76,13 +77,13 @@ def prepare_frames(context: Context) -> None:
     if not (axes := frames(context)) or not (values := spectra(context)):
         return
     for own in (*axes, *values):
-        context.prover.levels.setdefault(SYMMETRIC * own.data[1] + own.data[0], 0)
+        context.prover.levels.setdefault(SYMMETRIC * own.data[1] + own.data[0], SPECTRAL)
     context.prover.levels |= {
-        a.name: 0
+        a.name: SPECTRAL
         for root in context.roots
         if not loose_positions(root)
         for a in context.poly(root).atoms()
-        if a.name[0] == "|"
+        if a.name[0] == PICK
     }
     subjects = [
         own for own in nodes(*sides_of(context.stated)) if own.op == "symbol" or own.op == "label"

@@ -10,9 +10,10 @@ from refpca.symbolic.kernel.functions import FUNCTIONS
 from refpca.symbolic.kernel.rules import Theorem, factors_of
 from refpca.symbolic.search import inverses, lemmas, scalars, spectra
 from refpca.symbolic.search.context import Context
-from refpca.symbolic.search.hints import hints_for
+from refpca.symbolic.search.hints import hints_for, likeliest_hints
 from refpca.symbolic.search.prover import EFFORTS, NotFound, Prover
 from refpca.symbolic.search.ranks import relate_ranks
+from refpca.symbolic.search.rewriting import SPELLED_OUT
 from refpca.symbolic.search.shapes import bare
 
 _QUICK = (120,)  # multiples of facts
@@ -38,7 +39,7 @@ def _define(context: Context, *roots: Expr) -> None:
             )
             context.apply(law, 0.5, **{"X" if expr.op == "pinv" else "v": argument})
             if expr.op == "sqrt" and expr.is_scalar:
-                context.prover.levels[context.kernel.name_of(expr)] = 2
+                context.prover.levels[context.kernel.name_of(expr)] = SPELLED_OUT
 
 
 class _Tactics:
@@ -144,6 +145,8 @@ class _Tactics:
             inverses.relate_inverses(context, *statement.sides)
         is_random = any(own.op == "label" and own.data[0] == "E" for own in nodes(*statement.sides))
         if context.prover.levels or context.inverses or spectra.frames(context) or is_random:
+            if first := likeliest_hints(context, statement):
+                yield partial(prove, [*squares, *first], efforts=EFFORTS[:1], guess=False), 0.3
             hints = [*squares, *hints_for(context, statement)]
             yield partial(prove, hints, efforts=EFFORTS[:1]), 0.6
         yield partial(prove, squares), 1
@@ -206,11 +209,18 @@ def prove(
     tactics = _Tactics(library)
     context = Context(prover, witnesses, tactics)
     context.roots += statement.sides
-    for step in list(prover.steps):
-        if step.statement.relation == "psd":
-            inverses.take_root(context, step.statement.left)
+    definite = [step.statement.left for step in prover.steps if step.statement.relation == "psd"]
+    for matrix in definite:
+        inverses.take_root(context, matrix)
+    for known in (own for own in context.stated if own.relation == "=="):
+        for side, other in (known.sides, known.sides[::-1]):
+            if bare(side).op == "sqrt" and side.is_scalar:  # as in norm(a) == 1
+                _define(context, side)
+                context.establish(bare(side).args[0] == other * other, 0.1)
     spectra.prepare_frames(context)
     _define(context, *context.roots)
+    for matrix in definite:
+        inverses.spread_root(context, matrix)
     if not (context.is_known(statement) or tactics(context, statement, squares)):
         raise NotFound
     return prover.kernel.conclude(statement, stated=False)
