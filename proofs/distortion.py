@@ -15,6 +15,7 @@ from .notation import (
     V,
     W,
     X,
+    k,
     lams,
     n,
     orthonormal,
@@ -118,6 +119,7 @@ def angle_distortion(proof: Script) -> None:
         return f.squared_norm(C) - 2 * f.squared_norm(C @ axes) + f.squared_norm(axes.T @ C @ axes)
 
     split_spectrum(proof)
+    whole = [proof.show(f.spectral_sum(V, lams) + f.spectral_sum(B, rest) == C)]
     proof.assume(lams >= t, rest <= t, rest >= 0)
     other = proof.assume(orthonormal(W))
     proof.example(X=CROSS)
@@ -131,14 +133,17 @@ def angle_distortion(proof: Script) -> None:
     proof.show(x.T @ C @ x >= 0, squares=[f.center(X) @ x], using=same)
     proof.use("semi-definite", A=C)
     R = sqrt(C)
-    root = proof.show(R @ R == C)
-    proof.show(
+    root = proof.show(R @ R == C, using=[])
+    as_fit = proof.show(
         loss(W) == f.squared_norm(C - R @ W @ W.T @ R),
         "For any other k axes, the loss is that of a fit of rank k to C.",
         using=[*other, root],
     )
+    proof.use("rank-product", X=R @ W, Y=W.T @ R)
+    proof.use("rank-range", X=R @ W)
+    proof.show(call("rank", R @ W @ W.T @ R) <= k, using=[])
     proof.use(eckart_young_blocks, U=V, R=B, V=V, B=B, lams=lams, rest=rest, t=t, Y=R @ W @ W.T @ R)
-    bound = proof.show(loss(W) >= f.squared_norm(rest))
+    bound = proof.show(loss(W) >= f.squared_norm(rest), using=[as_fit, *whole])
     proof.show(
         f.inner_product_distortion(X, W) >= f.inner_product_distortion(X, V),
         squares=[n - 1],

@@ -1,5 +1,10 @@
 import json
+import re
+import shutil
+import subprocess
 from fractions import Fraction
+from itertools import product
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -9,6 +14,8 @@ from tables import fuzzing
 
 import refpca
 from refpca.symbolic.language.reader import read_claims
+from refpca.symbolic.search.refuter import instances
+from refpca.symbolic.showing import Proof
 
 SCALARS = "x = scalar()\ny = scalar()\n"
 
@@ -122,15 +129,20 @@ def test_undecided_says_what_was_tried_and_keeps_to_its_time(cli, write):
         ("claim(X == X.T)", "line 2, column 12: cannot compare"),
         ("claim(X == )", "line 2, column 12"),
         ("claim(Y == X)", "Y is not declared"),
-        ("claim(inv(X) == X)", "assume(A @ B == eye(p))"),
+        ("claim(inv(X) == X)", "needs a square matrix"),
+        ("claim(X[:, p] == 0)", "outside the size p"),
+        ("claim(all(X[:i, 0] == 0 for i in range(n)))", "cannot depend on i"),
+        ("claim(psd(X.T @ X) + 1 == 1)", "is a statement"),
+        ("claim(sum(2**p for p in range(3)) == 7)", "an exponent is"),
+        ("x = random_vector(p)\nclaim(cov(E(x)) == 0)", "ambiguous"),
+        ("claim(grad(rank(X), X) == 0)", "does not go through rank"),
         ("claim(X.T @ X >= 0)", "ambiguous"),
         ("claim(n**999999 == 1)", "exponent"),
         ("claim(((((10**32)**32)**32)**32)**32 == 1)", "too high a degree"),
         ("claim(1e999999999 == 1)", "exponent"),
         ("claim(" + "-" * 5000 + "n == n)", "deep"),
         ("X = vector(p)", "already has a meaning"),
-        ("S = symmetric(p)\nclaim(grad(trace(S), S) == S)", "not independent"),
-        ("claim(sum(X[i, i] for i in range(n)) == 0)", "i runs over n"),
+        ("claim(sum(X[i * i, 0] for i in range(n)) == 0)", "a sum such as"),
         ("import os", "expected"),
         ("claim(open('made', 'w') == 1)", "no function open"),
         ("claim(__import__('os').mkdir('made') == 1)", "not part of the claim language"),
@@ -185,6 +197,11 @@ FORMS += [
     "trace({}){:.0}",
     "ones({}, {})",
     "{} {}",
+    "inv({}){:.0}",
+    "sqrt({}) * det({})",
+    "norm({}) + rank({})",
+    "E({}){:.0}",
+    "v[{}:{}]",
 ]
 EXPRESSIONS = st.recursive(
     ATOMS, lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner), max_leaves=5
@@ -261,3 +278,132 @@ assume(w.T @ w == 1, grad(sumsq(X @ w) - lam * (w.T @ w - 1), w) == 0)
 claim(grad(lam, X) == 0)
 """
     assert audit(text).verdicts == ["undecided"]
+
+
+def blocks_of(path):
+    """A file of claims that each start afresh, under a line "## name true"."""
+    parts = re.split(r"^## (\S+) (true|false)\n", path.read_text(), flags=re.M)[1:]
+    return {
+        name: (truth, text)
+        for name, truth, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    }
+
+
+MARKED = blocks_of(Path(__file__).parent.parent / "benchmarks/claims/pca.txt")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "rayleigh",
+        "next-pc",
+        "ky-fan-axes",
+        "ky-fan-reversed",
+        "ey-factors",
+        "spectral-root",
+        "triangle",
+        "triangle-equal",
+        "hat-rank",
+        "leverage",
+        "ridge-pd",
+        "woodbury",
+        "det-lemma",
+        "det-power",
+        "logdet-inverse",
+        "logdet-sum",
+        "rank-invertible",
+        "fisher",
+        "root-sum",
+        "psd-product",
+        "grad-gauss",
+        "population-quadratic",
+        "population-product",
+    ],
+)
+def test_claims_as_textbooks_write_them(name):
+    truth, text = MARKED[name]
+    result = audit(text, 60)
+    assert result.verdicts == [{"true": "proved", "false": "refuted"}[truth]]
+    assert result.is_settled == (truth == "true")
+
+
+@pytest.mark.parametrize(
+    ("claim", "conditions"),
+    [
+        ("inv(A) @ A == eye(p)", ["A is invertible"]),
+        ("logdet(A.T) == logdet(A)", ["det(A.T) > 0", "det(A) > 0"]),
+        ("sqrt(A) @ sqrt(A) == A", ["psd(A)"]),
+        ("sqrt(x)**2 == x", ["x >= 0"]),
+        ("sum(v[:k]) + sum(v[k:]) == sum(v)", ["p >= k", "k >= 1", "p - k >= 1"]),
+        ("norm(v) >= 0", []),
+    ],
+)
+def test_side_conditions_are_printed_and_witnessed(claim, conditions):
+    (found,) = claims(f"A = matrix(p, p)\nv = vector(p)\nx = scalar()\nclaim({claim})", 30)
+    assert (found["verdict"], found["conditions"], bool(found["witness"])) == (
+        "proved",
+        conditions,
+        True,
+    )
+
+
+def test_a_claim_has_one_meaning_throughout(monkeypatch):
+    both = "S = symmetric(n)\nG = grad(sumsq(S), S)\nclaim(G == 2 * S and G == 4 * S - 2 * diag(diag(S)))"
+    population = "x = random_vector(p)\nclaim(E(center(x)) == 0)\nclaim(x[:-1] >= x[1:])"
+    assert audit(both).verdicts + audit(population).verdicts == ["refuted", "proved", "refuted"]
+    heedless = lambda _, *rest: instances([], *rest)  # noqa: E731
+    monkeypatch.setattr("refpca.symbolic.audit.instances", heedless)
+    assert audit(SCALARS + "assume(x > 0)\nclaim(x > 0)").verdicts == ["proved"]
+
+
+def test_a_file_keeps_its_own_names():
+    text = (
+        "E = matrix(rank, rank)\ninv = vector(rank)\nnorm = inv.T @ E.T @ E @ inv\nclaim(norm >= 0)"
+    )
+    assert audit(text).verdicts == ["proved"]
+
+
+def test_a_gradient_by_a_symmetric_matrix_is_refuted_only_under_both_readings():
+    sides = "inv(S)", "2 * inv(S) - diag(diag(inv(S)))", "2 * inv(S)"
+    found = claims(
+        "S = symmetric(p)\n" + "".join(f"claim(grad(logdet(S), S) == {s})\n" for s in sides), 30
+    )
+    assert [claim["verdict"] for claim in found] == ["proved", "proved", "refuted"]
+    assert found[0]["links"][0]["gradient"] != found[1]["links"][0]["gradient"]
+
+
+def test_the_proof_is_shown_and_compiles(cli, write, tmp_path):
+    path = write(MARKED["leverage"][1] + "α_b = vector(n)\nclaim(norm(y + α_b) == norm(y))", "c")
+    text = cli("audit", path, "--timeout", 60).out
+    for part in (
+        "H = X @ inv(X.T @ X) @ X.T",
+        "X.T @ X is invertible",
+        "By the law inverse",
+        "sumsq(",
+    ):
+        assert part in text
+    markdown = cli("audit", path, "--format", "markdown").out
+    assert r"^{-1}" in markdown and r"\left\|" in markdown and "@" not in markdown
+    if shutil.which("pdflatex"):
+        cli("audit", path, "--format", "latex", "-o", tmp_path / "x.tex")
+        assert (
+            subprocess.run(
+                ["pdflatex", "-halt-on-error", "x.tex"],
+                cwd=tmp_path,
+                capture_output=True,
+                stdin=subprocess.DEVNULL,
+            ).returncode
+            == 0
+        )
+
+
+def test_the_squares_that_are_shown_add_up_to_the_difference():
+    for name in ("triangle", "ridge-best", "rayleigh", "population-mean-best"):
+        ((_, (link,)),) = audit(MARKED[name][1], 60).claims
+        proof, facts = Proof(link.prover), link.prover.kernel.facts
+        shown = [pair for step in link.prover.steps for pair in proof.squares(step)]
+        assert shown, name
+        for (derivation, total), point in product(shown, link.tested[-3:]):
+            assert point.value(total) == point.value(
+                link.prover.reifier.expr(facts[derivation.number].poly)
+            )

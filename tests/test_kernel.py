@@ -10,7 +10,9 @@ import sympy
 
 from refpca.formulas import Dense
 from refpca.symbolic.kernel import expressions as e
-from refpca.symbolic.kernel.evaluation import Instance, Undefined
+from refpca.symbolic.kernel.evaluation import Instance
+from refpca.symbolic.kernel.gradients import gradient
+from refpca.symbolic.kernel.numbers import Undefined
 from refpca.symbolic.kernel.polynomials import CONSTANT, FREE, Atom, Index, Poly
 from refpca.symbolic.kernel.rules import Kernel, Rejected, Term, Theorem, Unsupported
 from refpca.symbolic.search.prover import NotFound, Prover
@@ -102,7 +104,7 @@ def test_gradients_match_sympy(seed):
         instance = random_instance(pick, scalar)
         with suppress(Undefined, IndexError):
             name, t = free[0].data[0], sympy.Symbol("t")
-            slope = instance.value(e.gradient(scalar, free[0]))
+            slope = instance.value(gradient(scalar, free[0]))
             values = {
                 key: value.applyfunc(sympy.Rational) for key, value in instance.values.items()
             }

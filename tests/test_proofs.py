@@ -1,10 +1,12 @@
 import ast
+import doctest
 import inspect
 import json
 import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
@@ -13,10 +15,19 @@ import pytest
 from refpca.proofs import THEOREMS
 
 from refpca import formulas
+from refpca.symbolic.kernel.expressions import Meaningless
 from refpca.symbolic.proof_language import Entry, Result
 
 DOCS = Path(__file__).parent.parent / "docs"
-PLUMBING = ("whole_numbers", "_is_sequence", "exact_text", "to_decimal", "formula")
+PLUMBING = (
+    "whole_numbers",
+    "_is_sequence",
+    "_is_symbolic",
+    "_whole",
+    "exact_text",
+    "to_decimal",
+    "formula",
+)
 FUNCTIONS = {
     name: inspect.unwrap(function)
     for name, function in vars(formulas).items()
@@ -27,7 +38,7 @@ FUNCTIONS = {
 
 
 def test_a_theorem_is_found_by_a_word_of_its_statement(cli):
-    assert "try least-information-loss" in cli("prove", "Eckart-Young").err
+    assert "least-information-loss" in cli("prove", "Eckart-Young").err
 
 
 def test_everything_checks_out_with_both_witnesses(cli, tmp_path):
@@ -35,6 +46,11 @@ def test_everything_checks_out_with_both_witnesses(cli, tmp_path):
     results = json.loads(run.out)["results"]
     assert [r for r in results if not r["ok"]] == []
     assert all(r["sympy_sizes"] for r in results if r["scope"] == "all sizes")
+    scopes = {r["id"]: r["scope"] for r in results}
+    assert json.loads(run.out)["summary"] == {**Counter(scopes.values()), "failed": 0}
+    assert all((r["scope"] == "partial") == bool(r["limits"]) for r in results if r["sympy_sizes"])
+    for name in ("kaiser-rule", "broken-stick-lengths", "broken-stick-rule", "eckart-young"):
+        assert scopes[name] == "all sizes"
     assert sum(r["status"] == "corrected" for r in results) == 8
     if shutil.which("pdflatex"):
         assert cli("prove", "--format", "latex", "-o", tmp_path / "x.tex").status == 0
@@ -70,6 +86,39 @@ def test_a_false_or_empty_script_fails():
         assert not Entry("wrong", "", write).result.ok
 
 
+def test_an_axiom_gives_only_its_own_instances():
+    from refpca.proofs.notation import C, Q, V, W, X, a, lam, lams, s, spectrum
+
+    def not_new(proof):
+        proof.assume(spectrum == 0)
+        proof.axiom("spectral", C=C, Q=Q, values=spectrum)
+
+    for write in (
+        not_new,
+        lambda proof: proof.axiom("spectral", C == 0),
+        lambda proof: proof.axiom("spectral", C == 0, C=C, Q=Q, values=spectrum),
+        lambda proof: proof.axiom("spectral", C=Q, Q=Q, values=spectrum),
+        lambda proof: proof.axiom("spectral", C=X.T @ X @ C, Q=Q, values=spectrum),
+        lambda proof: proof.axiom("lagrange", C=C * lam, a=a, lam=lam),
+        lambda proof: proof.axiom("spectral", C=C, Q=V, values=lams, others=W, rest=s),
+        lambda proof: proof.axiom("induction", lam == 0),
+        lambda proof: proof.induct(lambda y: y == 0, [0 * lam], [lam], [lam + 1], [lam == 0]),
+        lambda proof: proof.use("inverse", A=C),
+    ):
+        assert not Entry("wrong", "", write).result.ok
+
+
+def test_a_trivial_step_does_not_earn_all_sizes():
+    from refpca.proofs.notation import C, lam
+
+    def on_numbers(proof):
+        proof.show(lam + lam == 2 * lam)
+        proof.check("the theorem itself", lambda: True)
+
+    assert Entry("", "", lambda proof: proof.show(C == C)).result.scope == "fixed instances"
+    assert Entry("", "", on_numbers).result.scope == "partial"
+
+
 def test_unknown_ids_get_a_suggestion(cli):
     assert "residual-variance" in cli("prove", "residual").err
 
@@ -99,6 +148,8 @@ def mutants(function):
             node.ops = [swaps[type(node.ops[0])]()]
         elif isinstance(node, ast.Constant) and type(node.value) is int:
             node.value += 1
+        elif isinstance(node, ast.YieldFrom):
+            node.value = ast.parse(f"(2 * x for x in {ast.unparse(node.value)})").body[0].value
         elif isinstance(node, ast.Return):
             node.value = ast.BinOp(ast.Constant(2), ast.Mult(), node.value)
         else:
@@ -146,6 +197,17 @@ def users():
     return found
 
 
+def runs(function):
+    """Whether its examples raise nothing. A mutant that cannot run is no formula at all."""
+    examples = doctest.DocTestParser().get_examples(function.__doc__)
+    try:
+        for example in examples:
+            exec(example.source, {**vars(formulas), "print": lambda *_: None})
+    except (ValueError, TypeError, IndexError, ZeroDivisionError):
+        return False
+    return True
+
+
 def breaks_a_proof(name):
     try:
         theorems = fresh_theorems()
@@ -155,13 +217,18 @@ def breaks_a_proof(name):
                 result.error != "out of time" or not Result(theorems[key], False, 5).ok
             ):
                 return True
-    except (ValueError, TypeError, IndexError, ZeroDivisionError, AttributeError):
-        return True  # the mutant's shapes do not even fit
+    except Meaningless:
+        return True  # its shapes fit the examples, but not all sizes
     return False
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_mutating_a_formula_breaks_a_proof(name, monkeypatch):
+    tried = 0
+    users()  # reads the source, so it must come before any mutant
     for change, code in list(mutants(FUNCTIONS[name])):
         monkeypatch.setattr(FUNCTIONS[name], "__code__", code)
-        assert breaks_a_proof(name), change
+        if runs(FUNCTIONS[name]):
+            tried += 1
+            assert breaks_a_proof(name), change
+    assert tried

@@ -16,7 +16,7 @@ from refpca.symbolic.kernel.expressions import Expr, Statement, nodes, sides_of,
 from refpca.symbolic.kernel.gradients import SYMMETRIC_READINGS
 from refpca.symbolic.kernel.numbers import Undefined
 from refpca.symbolic.kernel.rules import Rejected, Theorem, Unsupported
-from refpca.symbolic.language.conditions import conditions, rests_on
+from refpca.symbolic.language.conditions import adds_no_condition, conditions, rests_on
 from refpca.symbolic.language.mathematics import formula_of
 from refpca.symbolic.language.printing import text_of
 from refpca.symbolic.language.reader import Claim, read_claims
@@ -134,7 +134,10 @@ class Link:
 
     def refute(self, tries: range, enough: int) -> None:
         for instance in instances(self.assumptions, self.roots, tries):
+            instance = Instance(instance.sizes, instance.values)  # only these come from the search
             with suppress(Undefined):
+                if not all(map(instance.holds, self.assumptions)):
+                    continue
                 holds = instance.holds(self.statement)
                 self.tested.append(instance)
                 if not holds:
@@ -145,12 +148,8 @@ class Link:
     def prove(
         self, squares: Sequence[Expr], lemmas: Sequence["Link"], library: spectra.Library
     ) -> None:
-        own = set(self.conditions)
-        usable = [
-            lemma.statement
-            for lemma in lemmas
-            if lemma.theorem and set(lemma.conditions) <= own and lemma.reading == self.reading
-        ]
+        proved = (own for own in lemmas if own.theorem and own.reading in (None, self.reading))
+        usable = [own.statement for own in proved if adds_no_condition(own.statement, self.roots)]
         literal = any(
             type(dim) is int and dim > 1
             for e in nodes(*self.roots)
@@ -204,6 +203,13 @@ class Link:
         if self.counterexample:
             yield Paragraph("A counterexample, which meets every assumption:")
             yield instance_formula(self.counterexample, self.statement)
+            norms = (
+                own.data[1][0]
+                for own in nodes(*self.roots)
+                if own.op == "label" and own.data[0] == "norm"
+            )
+            if any(1 not in own.dims for own in norms):
+                yield Paragraph("The norm of a matrix is read as the Frobenius norm.")
         elif self.theorem:
             yield Paragraph("Proof.")
             yield from without_repeats(self.proof_blocks())
@@ -231,21 +237,32 @@ def _judge(link: Link, claim: Claim, lemmas: Sequence[Link], library: spectra.Li
             link.refute(range(_FIRST_INSTANCES, _ALL_TRIES), 1 if link.theorem else _ALL_TRIES)
 
 
-def _judged(
-    readings: dict[str, Claim], place: int, lemmas: Sequence[Link], library: spectra.Library
-) -> Link:
-    """Books differ on a gradient by a symmetric matrix, so every reading must be refuted."""
-    links = []
-    for name, claim in readings.items():
-        link = Link(claim.links[place], claim.assumptions)
+def _links(
+    claim: Claim, reading: str, lemmas: Sequence[Link], library: spectra.Library
+) -> list[Link]:
+    links: list[Link] = []
+    for done, statement in enumerate(claim.links):
+        link = Link(statement, claim.assumptions)
         inside = set(map(id, nodes(*link.roots)))
         if any(own.variable.data[1] and id(own.value) in inside for own in claim.gradients):
-            link.reading = SYMMETRIC_READINGS[name]
-        _judge(link, claim, lemmas, library)
+            link.reading = SYMMETRIC_READINGS[reading]
+        with share_of_time(1 / (len(claim.links) - done) ** 0.5):
+            _judge(link, claim, [*lemmas, *links], library)
         links.append(link)
-        if not (link.reading and link.counterexample):
-            return link
-    return links[0]
+    return links
+
+
+def _judged(
+    readings: dict[str, Claim], lemmas: Sequence[Link], library: spectra.Library
+) -> list[Link]:
+    """Books differ on a gradient by a symmetric matrix, so every reading must be refuted."""
+    refuted = []
+    for reading, claim in readings.items():
+        links = _links(claim, reading, lemmas, library)
+        if not any(link.reading and link.counterexample for link in links):
+            return links
+        refuted.append(links)
+    return refuted[0]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -312,16 +329,11 @@ def audit_claims(
     claims = []
     read = {reading: read_claims(source, name, reading) for reading in SYMMETRIC_READINGS}
     for alike in track(list(zip(*read.values(), strict=True)), "auditing"):
-        links, count = [], len(alike[0].links)
         with time_limit(seconds * 0.95):
-            for place in range(count):
-                with share_of_time(1 / (count - place) ** 0.5):
-                    links.append(
-                        _judged(dict(zip(read, alike, strict=True)), place, judged, library)
-                    )
-                judged.append(links[-1])
+            links = _judged(dict(zip(read, alike, strict=True)), judged, library)
+        judged += links
         for link in links:
-            with suppress(OutOfTime), time_limit(seconds * 0.04 / count):
+            with suppress(OutOfTime), time_limit(seconds * 0.04 / len(links)):
                 link.matches += dict.fromkeys(
                     title if holds else f"a refuted variant of {title}"
                     for title, statement, holds in known

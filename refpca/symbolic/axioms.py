@@ -7,7 +7,15 @@ from collections.abc import Callable, Collection, Mapping
 from inspect import signature
 
 from refpca import formulas as f
-from refpca.symbolic.kernel.expressions import Expr, Meaningless, Statement, eye, ones, variables
+from refpca.symbolic.kernel.expressions import (
+    Expr,
+    Meaningless,
+    Statement,
+    eye,
+    least_sizes,
+    ones,
+    variables,
+)
 from refpca.symbolic.kernel.functions import descending
 from refpca.symbolic.kernel.gradients import gradient
 
@@ -51,6 +59,13 @@ def _spectral(
             raise Meaningless("the basis must be square")
         given = [C @ Q == Q @ f.diag(values), f.spectral_sum(Q, values) == C, _orthonormal(Q)]
         return [Q, values], premises, [*given, Q @ Q.T == identity, descending(values)]
+    widths = {Q.dims[1], others.dims[1]} - {C.dims[0]}
+    if (
+        len(widths) < 2
+        or not all(str(own).isidentifier() for own in widths)
+        or widths & least_sizes(C).keys()
+    ):
+        raise Meaningless("each part needs a new size of its own")
     whole = f.spectral_sum(Q, values) + f.spectral_sum(others, rest) == C
     given = [whole, _orthonormal(Q), _orthonormal(others), Q.T @ others == 0]
     return [Q, values, others, rest], premises, [*given, Q @ Q.T + others @ others.T == identity]
@@ -88,14 +103,15 @@ _SCHEMAS: dict[str, Callable[..., Instance]] = {
 def instance_of_axiom(
     name: str, parts: Mapping[str, Expr], used: Collection[str]
 ) -> tuple[list[Statement], list[Statement]]:
-    """The premises and the conclusions. `used` names the variables that the proof already has."""
+    """The premises and the conclusions. `used` names the variables and sizes that the proof already has."""
     try:
         signature(schema := _SCHEMAS[name]).bind(**parts)
         new, premises, given = schema(**parts)
     except (KeyError, TypeError, Meaningless) as error:
         raise Failure(f"this is no instance of the {name} axiom: {error}") from None
     names = [own.data[0] for own in new if own.op == "symbol" and not own.data[1]]
+    sizes = {parts[own].dims[1] for own in ("Q", "others")} if "others" in parts else set()
     taken = {*used, *variables(*(own for own in parts.values() if not any(own is v for v in new)))}
-    if len(set(names)) < len(new) or taken & set(names):
+    if len(set(names)) < len(new) or taken & {*names, *sizes}:
         raise Failure(f"what the {name} axiom provides must be named by new variables")
     return premises, given

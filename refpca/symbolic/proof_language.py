@@ -87,7 +87,10 @@ class Script:
         is_lemma: bool = False,
         by_spectrum: bool = False,
     ) -> Statement:
-        """A lemma serves other proofs and `audit`. `by_spectrum` writes matrices by their axes."""
+        """`using` narrows the search to those statements, and to what `use` has just given.
+
+        A lemma serves other proofs and `audit`. `by_spectrum` writes matrices by their axes.
+        """
         options = {
             "squares": squares,
             "using": using,
@@ -207,6 +210,7 @@ class Result:
 
     def _start(self, prover: Prover, example: Mapping[str, Dense]) -> None:
         self.prover, self.example = prover, dict(example)
+        self._just_used: list[Statement] = []
         self._done = len(prover.derivations), len(prover.steps)
         self._shown, self._numbers = len(prover.steps), dict[Any, int]()
 
@@ -280,7 +284,8 @@ class Result:
                 self._counterexample(statement, **options)
 
     def _axiom(self, name: str, statements: Sequence[Statement], parts: Mapping[str, Expr]) -> None:
-        used = variables(*sides_of(step.statement for step in self.prover.steps))
+        roots = sides_of(step.statement for step in self.prover.steps)
+        used = {*variables(*roots), *least_sizes(*roots)}
         premises, provided = instance_of_axiom(name, parts, used)
         for premise in premises:
             self._show(premise)
@@ -291,7 +296,8 @@ class Result:
                 raise Failure(f"the {name} axiom does not give {text_of(statement)}")
             self.prover.assume(statement)
         self.axioms[name] = None
-        self._tell_steps(f"By the {name} axiom:")
+        setting = f"Let the maximum be reached at {text_of(parts['a'])}. " if "a" in parts else ""
+        self._tell_steps(f"{setting}By the {name} axiom:")
 
     def _induction(self, state: Sequence[Expr], given: Sequence[Statement]) -> None:
         names = [own.data[0] for own in state if own.op == "symbol"]
@@ -306,12 +312,14 @@ class Result:
         for own in given.values():
             value = own if isinstance(own, Expr) else ones(own)
             self.prover.state(value == value)
+        start = len(self.prover.steps)
         context = tactics.context_of(self.prover, [], lambda _: ())
         rules = [LAWS[rule]] if isinstance(rule, str) else rule.lemmas
         if not (rules and all(context.apply(own, 1, **given) for own in rules)):
             raise Failure(
                 f"the premises of {rule if isinstance(rule, str) else rule.id} are not proved"
             )
+        self._just_used += [step.statement for step in self.prover.steps[start:]]
         self._tell_steps()
 
     def _show(
@@ -322,6 +330,7 @@ class Result:
         is_lemma: bool = False,
         by_spectrum: bool = False,
     ) -> None:
+        using, self._just_used = None if using is None else [*using, *self._just_used], []
         # A false step is best reported as such, and a failing search is slow.
         witnesses = self._witnesses(*statement.sides)
         for instance in witnesses:

@@ -22,8 +22,8 @@ from refpca.symbolic.kernel.functions import sumsq
 from refpca.symbolic.kernel.laws import Law
 from refpca.symbolic.kernel.polynomials import Index, Poly
 from refpca.symbolic.kernel.rules import Term
-from refpca.symbolic.language.builtins import OUTCOME
-from refpca.symbolic.language.conditions import condition_formula
+from refpca.symbolic.language.builtins import OUTCOME, is_random
+from refpca.symbolic.language.conditions import condition_formula, is_plain
 from refpca.symbolic.language.mathematics import formula_of, gathered, latex_of, value_latex
 from refpca.symbolic.language.printing import text_of, value_text
 from refpca.symbolic.search.prover import Derivation, Lemma, Prover, Step
@@ -87,6 +87,8 @@ def _declaration(name: str, variable: Expr) -> Formula:
 def _definition(label: Expr) -> Statement | None:
     """An abbreviation, or a formula in terms of its own parameters."""
     name, arguments, options = label.data
+    if any(isinstance(own, Expr) and is_random(own) for own in arguments):
+        return None
     if name == "=":
         return Statement(label, "==", label.args[0])
     function = getattr(formulas, _AS_FORMULA.get(name, name), None)
@@ -184,7 +186,11 @@ class Proof:
         for step in reversed(self._prover.steps):
             if step in needed:
                 needed.update(self.grounds(step))
-        return [step for step in self._prover.steps if step in needed]
+        return [
+            own
+            for own in self._prover.steps
+            if own in needed and (own is last or not is_plain(own.statement))
+        ]
 
     def _summand(self, term: Term, outer: Sequence[Index]) -> Expr:
         reifier, facts = self._prover.reifier, self._prover.kernel.facts
@@ -216,7 +222,11 @@ class Proof:
             is_rescaling = len(signed) == 1 and any(
                 k in self._derivations and k not in self._owners for k, _ in signed[0].uses[:1]
             )
-            if signed and not is_rescaling:
+            is_a_sum = all(
+                t.multiplier.terms == Poly.of().terms and len(t.uses) < 2 and not t.summed
+                for t in signed
+            )
+            if not is_a_sum and not is_rescaling:
                 outer = () if own.by_norm else facts[own.number].free
                 yield own, reduce(add, (self._summand(term, outer) for term in signed))
 

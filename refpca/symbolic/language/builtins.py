@@ -39,6 +39,10 @@ def _mean(value: Expr) -> Expr:
     return expectation(value) if is_random(value) else e.lift(formulas.mean(value))
 
 
+def _center(value: Expr) -> Expr:
+    return value - expectation(value) if is_random(value) else e.lift(formulas.center(value))
+
+
 def _cov(first: Expr, second: Expr | None = None) -> Expr:
     other = first if second is None else second
     if is_random(first) or is_random(other):
@@ -108,7 +112,7 @@ def power(base: Expr, exponent: Fraction | Dim) -> Expr:
 FUNCTIONS: dict[str, tuple[tuple[int, ...], Callable[..., Expr]]] = {
     "trace": ((1,), Expr.trace),
     "sumsq": ((1,), f.sumsq),
-    "center": ((1,), formulas.center),
+    "center": ((1,), _center),
     "cov": ((1, 2), _cov),
     "mean": ((1,), _mean),
     "diag": ((1,), _diag),

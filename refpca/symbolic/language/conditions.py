@@ -1,30 +1,37 @@
 """What must hold for some expressions to be defined, as it is printed with a verdict. Trusted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from refpca.output.document import Formula
 from refpca.symbolic.kernel.expressions import (
     Expr,
+    Position,
     Statement,
     amount,
     least_sizes,
     lift,
     nodes,
     sides_of,
+    variables,
 )
 from refpca.symbolic.kernel.functions import loose_positions, side_conditions
 from refpca.symbolic.kernel.rules import Theorem
+from refpca.symbolic.kernel.sizes import names_in
 from refpca.symbolic.language.mathematics import formula_of, latex_of
 from refpca.symbolic.language.printing import text_of
 
 
-def _is_plain(condition: Statement) -> bool:
+def is_plain(condition: Statement) -> bool:
     """Whether it only says that a square is not negative, as under a norm."""
     left = condition.left
     is_square = left.op == "times" and left.args[0] is left.args[1]
-    return condition.relation == ">=" and (
-        is_square or (left.op == "label" and left.data[0] == "sumsq")
+    is_against_zero = (
+        condition.relation == ">="
+        and not variables(condition.right)
+        and text_of(condition.right) == "0"
     )
+    return is_against_zero and (is_square or (left.op == "label" and left.data[0] == "sumsq"))
 
 
 def condition_formula(condition: Statement) -> Formula:
@@ -38,11 +45,8 @@ def condition_formula(condition: Statement) -> Formula:
         )
     else:
         shown = formula_of(condition)
-    if names := ", ".join(sorted(position.name for position in loose_positions(left))):
-        return Formula(
-            f"{shown.text} for every {names}",
-            f"{shown.latex} \\text{{ for every }} {latex_of(names)}",
-        )
+    if positions := tuple(loose_positions(left)):
+        return formula_of(replace(condition, each=(condition, positions)))
     return shown
 
 
@@ -57,20 +61,58 @@ def _implicit(roots: Sequence[Expr]) -> Iterator[Statement]:
             )
             if divisor.op != "size" and not is_number:
                 yield divisor != 0
+    # It goes without saying that a matrix has a row, but not that an index or a cut is at least 1.
+    picks = [own for own in nodes(*roots) if own.op == "pick"]
+    cuts = {name for own in picks for dim in (own.data, own.dims[1]) for name in names_in(dim)}
+    declared = {
+        dim
+        for own in (*variables(*roots).values(), *picks)
+        for dim in own.dims[: 1 + (own.op != "pick")]
+    }
     for dim, least in least_sizes(*roots).items():
-        if least > 1 or "-" in dim:
+        if least > 1 or "-" in dim or dim in cuts - declared:
             yield amount(dim) >= lift(least)
 
 
 def conditions(*roots: Expr) -> list[Formula]:
-    stated = (own for own in side_conditions(*roots) if not _is_plain(own))
+    stated = (own for own in side_conditions(*roots) if not is_plain(own))
     return list(dict.fromkeys(map(condition_formula, (*stated, *_implicit(roots)))))
+
+
+def _structure(statement: Statement) -> Hashable:
+    """Equal only for the same statement, whatever its parts are labelled."""
+    numbers: dict[int, int] = {}
+    shapes: dict[Hashable, int] = {}
+    places: dict[Position, int] = {}
+    for expr in nodes(*statement.sides):
+        data = expr.data
+        if isinstance(data, Position):
+            data = "position", data.dim, places.setdefault(data, len(places))
+        parts = [numbers[id(arg)] for arg in expr.args]
+        is_label = expr.op == "label"
+        numbers[id(expr)] = (
+            parts[0]
+            if is_label
+            else shapes.setdefault((expr.op, expr.dims, data, *parts), len(shapes))
+        )
+    return statement.relation, *(numbers[id(side)] for side in statement.sides), *shapes
+
+
+def _structures(statements: Iterable[Statement]) -> set[Hashable]:
+    return set(map(_structure, statements))
+
+
+def adds_no_condition(lemma: Statement, roots: Sequence[Expr]) -> bool:
+    """Whether it is defined wherever these are."""
+    needed = (own for own in side_conditions(*lemma.sides) if not is_plain(own))
+    own = _structures((*needed, *_implicit([*roots, *lemma.sides])))
+    return own <= _structures((*side_conditions(*roots), *_implicit(roots)))
 
 
 def rests_on(theorem: Theorem, statement: Statement, given: Sequence[Statement]) -> bool:
     """Whether it proves the statement from these alone, and from the conditions of them all."""
     roots = sides_of((*given, statement))
-    allowed = {text_of(own) for own in (*side_conditions(*roots), *_implicit(roots))}
-    others = [own for own in theorem.assumptions if not any(own is known for known in given)]
-    used = {text_of(own) for own in (*others, *_implicit(theorem.defined))}
-    return theorem.statement is statement and used <= allowed
+    used = _structures((*theorem.assumptions, *_implicit(theorem.defined)))
+    return theorem.statement is statement and used <= _structures(
+        (*given, *side_conditions(*roots), *_implicit(roots))
+    )

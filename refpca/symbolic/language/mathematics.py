@@ -92,7 +92,7 @@ class _Latex(Printer):
             return f"\\left\\langle {', '.join(map(self.show, arguments))}\\right\\rangle", ATOM
         if name == "grad":
             return f"\\nabla_{{{self.show(arguments[1])}}} {self.show(first, ATOM)}", PRODUCT
-        words = _OPERATORS.get(name) or name.replace("_", r"\_")
+        words = _OPERATORS.get(name) or name.replace("_", r"\ ")
         named = [f"\\mathrm{{{key}}}={self.show(value)}" for key, value in options.items()]
         inside = ", ".join([*map(self.show, arguments), *named])
         return f"\\operatorname{{{words}}}\\left({inside}\\right)", ATOM
@@ -113,7 +113,12 @@ class _Latex(Printer):
         return f"\\frac{{{self.show(top)}}}{{{self.show(bottom)}}}", POWER
 
     def product(self, expr: Expr) -> Shown:
-        left, right = self.show(expr.args[0], PRODUCT), self.show(expr.args[1], PRODUCT)
+        def factor(own: Expr) -> str:
+            """x'y is bracketed beside another factor, or the grouping would be lost."""
+            is_inner = expr.op == "times" and own.op == "matmul" and own.is_scalar
+            return self.show(own, POWER if is_inner else PRODUCT)
+
+        left, right = map(factor, expr.args)
         needs_dot = right.lstrip("{").startswith((*"0123456789", r"\frac"))
         return left + (r" \cdot " if needs_dot else r" \, ") + right, PRODUCT
 

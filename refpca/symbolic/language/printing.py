@@ -121,7 +121,7 @@ class Printer:
             return self.name(first), ATOM
         if name == "size":
             return self.dim(first), SUM
-        if name == "broadcast":
+        if name in ("broadcast", "symmetric"):
             return self.shown(first)
         if name == "-":
             return f"-{self.show(first, PRODUCT)}", SUM
@@ -157,6 +157,10 @@ class Printer:
             return self.constant(op, expr.dims[: 2 if op == "ones" and expr.dims[1] != 1 else 1])
         if op in ("basis", "pick"):
             return self.slice_of_identity(expr.dims[0], expr.data, expr.dims[1])
+        if op == "sqrt" and args[0].op == "label" and args[0].data[0] == "sumsq":
+            return self.call("norm", args[0].data[1], {})
+        if op == "times" and args[0] is args[1] and expr.is_scalar:
+            return self.power(args[0], 2)
         if op in FUNCTIONS:
             return self.call(_WORDS.get(op, op), args, {})
         if op == "transpose":

@@ -79,19 +79,24 @@ def _slice_names(tree: ast.AST) -> set[str]:
     )
 
 
-def _compared(left: Expr, relation: str, right: Expr, is_assumed: bool) -> Iterator[Statement]:
+def _compared(
+    left: Expr, relation: str, right: Expr, loops: Loops, is_assumed: bool
+) -> Iterator[Statement]:
     link = Statement.of(left, relation, right)
     difference = link.normalised()[0]
     if relation not in ("==", "!="):
         if link.left.dims[0] == link.left.dims[1] != 1:
             raise Meaningless("an order between square matrices is ambiguous; write psd(A - B)")
         is_strict = "=" not in relation
-        if (found := indexing.neighbours(left, right)) and (is_assumed or not is_strict):
+        found = indexing.neighbours(left, right)
+        if found and not f.loose_positions(found[0]) and (is_assumed or not is_strict):
             column, direction = found
             yield f.descending(column if (direction > 0) == (">" in relation) else -column)
             if not is_strict:
                 return
-    positions = tuple(f.loose_positions(difference))
+    # A range that may be empty is a condition, even if its variable is not used.
+    doubtful = (own for own in loops.values() if "-" in str(own.dim))
+    positions = tuple(dict.fromkeys((*f.loose_positions(difference), *doubtful)))
     if not positions:
         yield link
         return
@@ -234,7 +239,7 @@ class _Reader:
             sides, node.ops, sides[1:], node.comparators, strict=False
         ):
             try:
-                yield from _compared(left, _RELATIONS[type(op)], right, is_assumed)
+                yield from _compared(left, _RELATIONS[type(op)], right, loops, is_assumed)
             except Meaningless as error:
                 raise _Fault(place, str(error)) from None
 
@@ -270,7 +275,7 @@ class _Reader:
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as op, operand=operand):
                 return -read(operand) if isinstance(op, ast.USub) else read(operand)
             case ast.BinOp(left=left, op=ast.Pow(), right=right):
-                return builtins.power(read(left), self.exponent(right))
+                return builtins.power(read(left), self.exponent(right, loops))
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
                 return e.lift(_OPERATORS[type(op)](read(left), read(right)))
             case ast.Subscript(value=value, slice=where):
@@ -279,7 +284,7 @@ class _Reader:
                 return self.call(name, node, loops)
         raise _Fault(node, "this is not part of the claim language; use + - * / @ ** .T and [ ]")
 
-    def exponent(self, node: ast.expr) -> Fraction | Dim:
+    def exponent(self, node: ast.expr, loops: Loops) -> Fraction | Dim:
         def number(part: ast.expr) -> Fraction | None:
             match part:
                 case ast.UnaryOp(op=ast.USub(), operand=operand):
@@ -296,8 +301,9 @@ class _Reader:
 
         if (value := number(node)) is not None and value.denominator <= 2:
             return value
-        if isinstance(node, ast.Name) and self.names.get(node.id, e.lift(0)).op == "size":
-            return self.size_of(node.id)
+        if isinstance(node, ast.Name) and node.id not in loops:
+            if self.names.get(node.id, e.lift(0)).op == "size":
+                return self.size_of(node.id)
         raise _Fault(node, f"an exponent is a multiple of 1/2 up to {MAX_EXPONENT}, or a size")
 
     def call(self, name: str, node: Any, loops: Loops) -> Expr:
@@ -320,6 +326,12 @@ class _Reader:
             raise Meaningless(f"there is no function {name}; {_REMEDIES.get(name, known)}")
         counts, function = FUNCTIONS[name]
         arguments = [self.expression(arg, loops) for arg in self.arguments(node, *counts)]
+        is_fixed_column = arguments[0].dims[1] == 1 and not any(map(builtins.is_random, arguments))
+        if name in ("mean", "center", "var", "cov") and self.has_distribution and is_fixed_column:
+            raise Meaningless(
+                f"beside random variables, {name} of a column that is not random is ambiguous; "
+                "write it with E, or with sum"
+            )
         return function(*arguments).labelled(name, arguments)
 
     def gradient(self, node: ast.Call, loops: Loops) -> Expr:

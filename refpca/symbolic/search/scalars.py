@@ -18,7 +18,8 @@ def _splits(context: Context, goal: Poly) -> Iterator[tuple[Poly, Poly]]:
     functions = context.kernel.functions
     odd = {atom.name for atom in goal.atoms() if atom.power % 2 and atom.name in functions}
     for name in sorted(
-        (own for own in odd if functions[own].op == "sqrt"), key=lambda own: -functions[own].degree
+        (own for own in odd if functions[own].op == "sqrt"),
+        key=lambda own: (-len(context.poly(functions[own].args[0]).terms), own),
     ):
         part = Poly(
             (m, c) for m, c in goal.terms.items() if any(a.name == name and a.power % 2 for a in m)

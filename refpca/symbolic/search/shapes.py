@@ -46,6 +46,7 @@ def is_symmetric(expr: Expr) -> bool:
         expr.is_scalar
         or expr.op in ("eye", "root")
         or (expr.op == "symbol" and expr.data[1])
+        or (expr.op == "label" and expr.data[0] == "symmetric")
         or (expr.op == "label" and expr.data[0] == "diag" and expr.dims[0] == expr.dims[1])
     )
 
@@ -157,6 +158,8 @@ class Reifier:
         value = (
             self._kernel.functions.get(atom.name) or self._known[atom.name.removeprefix(SYMMETRIC)]
         )
+        if kind == SYMMETRIC and value.op != "symbol":
+            return value.labelled("symmetric", [value])
         return flipped(value) if value.dims[0] == 1 else value
 
     def _factors(self, atom: Atom, places: Mapping[Index, Position]) -> Iterator[Factor]:
@@ -165,7 +168,7 @@ class Reifier:
         at = tuple(i for i, place in zip(atom.indices, where, strict=True) if place is None)
         if where and not at:
             value = value[where[0], where[1] if len(where) > 1 else 0]
-        elif len(at) < len(where):
+        elif len(at) < len(where) and value.dims[1] != 1:
             value, place = (value, where[1]) if where[0] is None else (flipped(value), where[0])
             unit = e.basis(value.dims[1], place or 0)
             value = (
