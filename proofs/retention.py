@@ -167,7 +167,9 @@ def broken_stick_lengths(proof: Script) -> None:
         "j-th gap by j. That is a linear map of the sorted lengths onto the whole simplex."
     )
     proof.use("partial-sums", n="p")
-    proof.show(times(ranks, ranks) > 0)
+    proof.show(ranks > 0, using=[])
+    proof.use("partial-sums", n="p")
+    proof.show(times(ranks, ranks) > 0, squares=[ranks - 1], using=[])
     proof.use("reciprocals", v=ranks)
     proof.show(f.total(shares) == f.total(LOWER.T @ gaps), "It keeps the total.")
     proof.axiom("uniform", lengths=LOWER.T, weights=ranks, mean=mean)

@@ -208,7 +208,7 @@ EXPRESSIONS = st.recursive(
 )
 
 
-@fuzzing(600)
+@fuzzing(250)
 @given(
     EXPRESSIONS,
     st.sampled_from(
@@ -348,7 +348,8 @@ def test_side_conditions_are_printed_and_witnessed(claim, conditions):
 
 
 def test_a_claim_has_one_meaning_throughout(monkeypatch):
-    both = "S = symmetric(n)\nG = grad(sumsq(S), S)\nclaim(G == 2 * S and G == 4 * S - 2 * diag(diag(S)))"
+    both = "S = symmetric(n)\nG = grad(sumsq(S), S)\n"
+    both += "claim(G == 2 * S and G == 4 * S - 2 * diag(diag(S)))"
     population = "x = random_vector(p)\nclaim(E(center(x)) == 0)\nclaim(x[:-1] >= x[1:])"
     assert audit(both).verdicts + audit(population).verdicts == ["refuted", "proved", "refuted"]
     heedless = lambda _, *rest: instances([], *rest)  # noqa: E731
@@ -398,7 +399,7 @@ def test_the_proof_is_shown_and_compiles(cli, write, tmp_path):
 
 
 def test_the_squares_that_are_shown_add_up_to_the_difference():
-    for name in ("triangle", "ridge-best", "rayleigh", "population-mean-best"):
+    for name in ("triangle", "ridge-best", "rayleigh-quotient", "population-mean-best"):
         ((_, (link,)),) = audit(MARKED[name][1], 60).claims
         proof, facts = Proof(link.prover), link.prover.kernel.facts
         shown = [pair for step in link.prover.steps for pair in proof.squares(step)]

@@ -103,7 +103,7 @@ _SCHEMAS: dict[str, Callable[..., Instance]] = {
 def instance_of_axiom(
     name: str, parts: Mapping[str, Expr], used: Collection[str]
 ) -> tuple[list[Statement], list[Statement]]:
-    """The premises and the conclusions. `used` names the variables and sizes that the proof already has."""
+    """The premises and the conclusions. `used` has the proof's variables and sizes so far."""
     try:
         signature(schema := _SCHEMAS[name]).bind(**parts)
         new, premises, given = schema(**parts)

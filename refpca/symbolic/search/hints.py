@@ -1,7 +1,7 @@
 """Guesses what is squared in an inequality, from the products that it holds. Untrusted."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 from refpca.symbolic.kernel.expressions import Expr, Statement, eye, nodes
 from refpca.symbolic.kernel.functions import inv, loose_positions, psd, sqrt, stacked
@@ -32,10 +32,11 @@ def _halves(context: Context) -> list[Expr]:
     for matrix in context.calls("inverse"):
         for word in (factors(term)[1] for term in terms(matrix)):
             found += [chained(word[-(len(word) // 2) :])] if len(word) > 1 else []
-    squares = context.distinct(
-        [own for own in nodes(*context.roots) if is_square(own) and own.op in ("symbol", "label")]
-    )
-    found += [sqrt(own) for own in squares if context.is_known(psd(own))]
+    found += [
+        sqrt(step.statement.left)
+        for step in context.prover.steps
+        if step.statement.relation == "psd" and step not in context.prover.hidden
+    ]
     return context.distinct(found)
 
 
@@ -54,15 +55,67 @@ def _applied(matrices: Sequence[Expr], values: Sequence[Expr]) -> list[Expr]:
     ]
 
 
+def _roots(context: Context, form: Expr) -> list[Expr]:
+    """For each term of a form or a matrix, an F such that it may be a multiple of F'F."""
+    found: list[Expr] = []
+    for term in terms(form):
+        inner = bare(term)
+        if inner.op == "label" and inner.data[0] in ("sumsq", "trace"):
+            found += (
+                [inner.data[1][0]]
+                if inner.data[0] == "sumsq"
+                else _roots(context, inner.data[1][0])
+            )
+            continue
+        scalars, word = factors(term)
+        found += [
+            own for scalar in scalars if scalar is not term for own in _roots(context, scalar)
+        ]
+        middle, tail = word[len(word) // 2 :][:1] * (len(word) % 2), word[(len(word) + 1) // 2 :]
+        for half in (
+            _middle_roots(context, middle[0], len(word) > 1 or bool(scalars))
+            if middle
+            else [None] * bool(tail)
+        ):
+            found.append(chained([half, *tail] if half else tail))
+    return found
+
+
+def _middle_roots(context: Context, matrix: Expr, may_open: bool) -> list[Expr | None]:
+    inner = bare(matrix)
+    if not is_square(matrix) or inner.op == "eye":
+        return [matrix] * is_square(matrix)
+    if inner.op == "inverse":
+        return [
+            root @ matrix
+            for root in _roots(context, inner.args[0])
+            if root.dims[1] == matrix.dims[0]
+        ]
+    if context.is_known(psd(matrix)):
+        return [sqrt(matrix)]
+    return list(_roots(context, matrix)) if may_open and inner.op == "add" else []
+
+
 def likeliest_hints(context: Context, statement: Statement) -> list[Expr]:
-    """Between two lengths: the difference, and what turns an inverse between them into a square."""
-    labels = (
-        own for own in nodes(*statement.sides) if own.op == "label" and own.data[0] == "sumsq"
-    )
-    measured = context.distinct([own.data[1][0] for own in labels])
+    """What each side is the squared length of, the differences of those, and what goes between."""
+    measured = context.distinct([own for side in statement.sides for own in _roots(context, side)])
     differences = [a - b for a, b in combinations(measured, 2) if a.dims == b.dims]
-    solved = _applied(list(map(inv, context.calls("inverse"))), measured)
-    return differences and [*differences, *_applied(_halves(context), [*differences, *solved])]
+    solved = _applied(list(map(inv, context.calls("inverse"))), [*measured, *_vectors(statement)])
+    differences += [a - b for a, b in combinations(solved[-3:], 2) if a.dims == b.dims]
+    turned = [
+        U - Q @ V
+        for U, Q, V in permutations(frames(context)[:3], 3)
+        if U.dims == Q.dims == V.dims and is_square(Q)
+    ]
+    return differences and [
+        *differences,
+        *turned,
+        *_applied(_halves(context), [*differences, *solved]),
+    ]
+
+
+def _vectors(statement: Statement) -> list[Expr]:
+    return [own for own in nodes(*statement.sides) if own.op == "worst"][:1]
 
 
 def hints_for(context: Context, statement: Statement) -> list[Expr]:

@@ -42,6 +42,12 @@ def equal_forms(context: Context, matrix: Expr) -> Iterator[Expr]:
             for side, other in (statement.sides, statement.sides[::-1]):
                 if context.form(side) == form:
                     yield other
+    letters = [own for own in variables(*context.roots).values() if own.dims == matrix.dims]
+    for link, middle in product(
+        [*letters, *map(flipped, letters)], context.calls("inverse") if letters else ()
+    ):
+        if middle.dims == matrix.dims and context.form(flipped(link) @ middle @ link) == form:
+            yield flipped(link) @ middle @ link  # as the covariance of X @ A is
 
 
 def links(context: Context, left: Expr, right: Expr) -> Iterator[Expr]:

@@ -165,9 +165,19 @@ def _adapted(
     value = _symmetrised(value) if variable.data[1] else value
     for statement in due:
         left = statement.left
-        if left is variable and statement.relation == "psd":
+        if (
+            statement.relation == "psd"
+            and left.dims == variable.dims
+            and _is_linear(statement, variable.data[0])
+        ):
             root = value if stock.random.random() < 0.3 else stock.plain(*value.shape)
-            value = root @ root.T
+            with suppress(Undefined):  # as in psd(S), psd(S - T) or psd(T - S)
+                rest = replace(
+                    instance, values={**instance.values, variable.data[0]: value * 0}
+                ).value(left)
+                value = (root @ root.T - rest) * (
+                    1 if left is variable else stock.random.choice((1, -1))
+                )
         elif left is variable and statement.relation in (">", ">=", "<", "<="):
             if variable.data[0] not in variables(statement.right) and not satisfies(
                 replace(instance, values={**instance.values, variable.data[0]: value}), [statement]
