@@ -8,6 +8,7 @@ from refpca.symbolic.audit import Audit, audit_claims
 from refpca.symbolic.proof_language import Entry, Result
 
 from . import (
+    diagnostics,
     distortion,
     eigenvectors,
     engine,
@@ -34,6 +35,7 @@ _TOPICS = (
     scaling,
     weights,
     distortion,
+    diagnostics,
     engine,
 )
 THEOREMS = {e.id: e for topic in _TOPICS for e in vars(topic).values() if isinstance(e, Entry)}

@@ -9,6 +9,7 @@ from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep
 from refpca.data.table import Data
 from refpca.engine.bounds.rounding import round_exact
+from refpca.errors import InputError
 from refpca.extras import require
 
 require("sklearn", "sklearn")
@@ -92,6 +93,47 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         check_is_fitted(self)
         scores = _as_given(X, check_array(X, ensure_min_features=0))
         return _floats(self.result_.text.inverse_transform(scores, self.whiten))
+
+    def _spectrum(self, subject: str) -> Any:
+        """The model's variances: the kept ones, then the noise in every other direction."""
+        check_is_fitted(self)
+        noise = [self.noise_variance_] * (self.n_features_in_ - self.n_components_)
+        variances = np.r_[self.explained_variance_, noise]
+        if subject and not variances.all():
+            raise InputError(
+                f"{subject} is undefined, as the model has no variance in some direction; keep "
+                f"fewer than {self.result_.rank} components"
+            )
+        return variances
+
+    def _matrix_with(self, spectrum: Any, power: int) -> Any:
+        axes, count = self.components_, self.n_components_
+        matrix = axes.T * spectrum[:count] @ axes
+        if count < len(spectrum):
+            matrix += spectrum[-1] * (np.eye(len(spectrum)) - axes.T @ axes)
+        return matrix if self.scale_ is None else matrix * np.outer(*[self.scale_**power] * 2)
+
+    def get_covariance(self) -> Any:
+        """The covariance of probabilistic PCA, in the data's units. It is formed in float64."""
+        return self._matrix_with(self._spectrum(""), 1)
+
+    def get_precision(self) -> Any:
+        """The inverse of `get_covariance()`, from the reciprocals of its eigenvalues."""
+        return self._matrix_with(1 / self._spectrum("the precision"), -1)
+
+    def score_samples(self, X: Any) -> Any:
+        """Each row's log-density under the normal distribution with that covariance."""
+        spectrum = self._spectrum("the likelihood")
+        rows = _as_given(X, validate_data(self, X, accept_sparse="csr", reset=False))
+        distances = _floats(self.result_.text.t2(rows))
+        if self.n_components_ < self.n_features_in_:
+            distances += _floats(self.result_.text.q(rows)) / self.noise_variance_
+        units = 0 if self.scale_ is None else np.log(self.scale_).sum()
+        return -(distances + np.log(2 * np.pi * spectrum).sum()) / 2 - units
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean of `score_samples`."""
+        return float(self.score_samples(X).mean())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

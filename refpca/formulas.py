@@ -673,6 +673,63 @@ def factor_scores(Z: Matrix, G: Matrix, eigenvalues: Vector) -> Matrix:
     return inverse_diag(eigenvalues) @ G.T @ Z.T
 
 
+# Diagnostics. Here x is a centred row, written as a column
+
+
+@formula
+def contributions(V: Matrix) -> Matrix:
+    """v_jk^2, the part of component k that is due to variable j.
+
+    >>> contributions(["3/5", "4/5"])
+    [[9/25], [16/25]]
+    """
+    return V.multiply_elementwise(V)
+
+
+@formula
+def squared_cosines(x: Vector, V: Matrix) -> Vector:
+    """t_k^2 / ||x||^2 with t = V'x, the part of the row that each component shows.
+
+    >>> squared_cosines([3, 4], [1, 0])
+    [[9/25]]
+    """
+    t = V.T @ x
+    return t.multiply_elementwise(t) / squared_norm(x)
+
+
+@formula
+def hotelling_t2(x: Vector, V: Matrix, eigenvalues: Vector) -> Scalar:
+    """The sum of t_k^2 / lam_k: how far out the row lies within the kept components.
+
+    >>> print(hotelling_t2([3, 4], [1, 0], [2]))
+    9/2
+    """
+    t = V.T @ x
+    return dot(t, inverse_diag(eigenvalues) @ t)
+
+
+@formula
+def residual_q(x: Vector, V: Matrix) -> Scalar:
+    """||x - VV'x||^2: how far the row lies from the kept components.
+
+    >>> print(residual_q([3, 4], [1, 0]))
+    16
+    """
+    return squared_norm(deflate(x.T, V))
+
+
+@formula
+def component_correlations(
+    X: Matrix, y: Vector, V: Matrix, deviations: Vector, spread: Scalar
+) -> Vector:
+    """cov(t_k, y) / (s_k spread), for a column y whose standard deviation is `spread`.
+
+    >>> component_correlations([[0], [2], [4]], [1, 3, 2], [[1]], [2], 1)
+    [[1/2]]
+    """
+    return z_scores(X, V, deviations).T @ y / (spread * (X.shape[0] - 1))
+
+
 # The singular value decomposition and alternating least squares
 
 

@@ -400,7 +400,7 @@ def test_the_proof_is_shown_and_compiles(cli, write, tmp_path):
 
 def test_the_squares_that_are_shown_add_up_to_the_difference():
     for name in ("triangle", "ridge-best", "rayleigh-quotient", "population-mean-best"):
-        ((_, (link,)),) = audit(MARKED[name][1], 60).claims
+        ((_, (*_, link)),) = audit(MARKED[name][1], 60).claims
         proof, facts = Proof(link.prover), link.prover.kernel.facts
         shown = [pair for step in link.prover.steps for pair in proof.squares(step)]
         assert shown, name

@@ -41,10 +41,12 @@ def test_the_documented_adapter_passes(cli):
 
 def test_the_index_and_the_errata_match_the_code():
     rows = re.findall(
-        r"^\| `([a-z-]+)`( [*†])? \| (.*) \|$", (ROOT / "docs/formulas.md").read_text(), re.M
+        r"^\| `([\w-]+)`( [*†])? \| .* \| (.*) \| .* \|$",
+        (ROOT / "docs/formulas.md").read_text(),
+        re.M,
     )
     errata = (ROOT / "docs/errata.md").read_text()
-    assert len({name for name, _, _ in rows}) == len(rows) == 83
+    assert len({name for name, _, _ in rows}) == len(rows) == 88
     assert [name for name, _, _ in rows if name not in THEOREMS] == ["distribution-free"]
     for name, mark, where in rows:
         functions = re.findall(r"`(.*?)`", where)

@@ -217,8 +217,8 @@ def breaks_a_proof(name):
                 result.error != "out of time" or not Result(theorems[key], False, 5).ok
             ):
                 return True
-    except Meaningless:
-        return True  # its shapes fit the examples, but not all sizes
+    except (Meaningless, ValueError, AttributeError, ZeroDivisionError):
+        return True  # it runs on its examples, but not on the sizes and values of a theorem
     return False
 
 

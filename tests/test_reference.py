@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mpmath import mp
 from oracle import expected, seeded_case
 from tables import CROSS, ISO, fuzzing, random_rows, with_axes, with_spectrum
 
@@ -193,9 +194,27 @@ def test_it_rechecks_where_nothing_is_installed(tmp_path):
     assert run.stdout == f"{len(CERTIFICATES)}\n", run.stderr
 
 
+def check_new_rows(case, proved, claim):
+    with mp.workdps(60):
+        new, axes = mp.matrix(case.options["new_rows"]), mp.matrix(proved["components"])
+        centre = mp.ones(new.rows, 1) * mp.matrix([proved["mean"]])
+        scale = mp.diag(list(map(mp.mpf, proved["scale"] or [1] * new.cols)))
+        scores = (new - centre) * scale**-1 * axes.T
+        expected = {"new_scores": scores, "new_reconstructed": centre + scores * axes * scale}
+        if case.options.get("whiten"):
+            expected["new_scores"] *= mp.diag([mp.mpf(x) ** -0.5 for x in proved["eigenvalues"]])
+        for key, true in expected.items():
+            assert mp.norm(mp.matrix(claim.pop(key)) - true) < 1e-35 * mp.norm(true)
+
+
 def recheck_vector(case):
     """The claim comes from the shipped file, and only the evidence from the engine."""
     options, rows, claim = case.options, case.block, dict(case.record["expected"])
+    if case.family in ("eigh", "svd"):
+        certificate = getattr(refpca, case.family)(rows, 40).certificate()
+        certificate["result"].update(claim)
+        refpca.recheck(certificate)
+        return
     if options.get("scale"):  # the vectors leave a constant column unscaled, so it adds a zero
         varying = [j for j, column in enumerate(zip(*rows, strict=True)) if len(set(column)) > 1]
         if len(varying) < len(rows[0]):
@@ -213,6 +232,8 @@ def recheck_vector(case):
     certificate = fit.certificate(rows, weights, whiten="scores" in claim)
     if "scores" in claim:
         claim["scores"] = claim["scores"] + certificate["result"]["scores"][len(claim["scores"]) :]
+    if "new_scores" in claim:  # a certificate has no new rows, so these follow from its numbers
+        check_new_rows(case, certificate["result"], claim)
     if (count := claim.pop("count", None)) is not None:
         keep = f"{options['threshold']}e2%" if "threshold" in options else options["rule"]
         ruled = refpca.pca(

@@ -22,7 +22,7 @@ from refpca.engine.bounds.rounding import ends_of
 from refpca.errors import InputError
 from refpca.extras import require
 from refpca.messages import counted, numbered
-from refpca.output.document import Block, Grid, Heading, Paragraph
+from refpca.output.document import Block, Grid, Heading, Paragraph, abridged
 from refpca.output.printable import FORMAT_VERSION, Printable
 from refpca.saving import Savable
 
@@ -334,6 +334,9 @@ class Result(Printable, Savable):
         arrays = {name: getattr(self.text, name) for name in self._arrays()}
         head = {"format_version": FORMAT_VERSION, "digits": self.digits}
         return {**head, **self._facts(), **arrays, "notices": self.notices}
+
+    def _summary(self) -> Iterator[Block]:
+        return abridged(self.blocks(), "to_text(), to_json() and to_pandas() give it all")
 
     def blocks(self) -> Iterator[Block]:
         yield self._headline(self._title)

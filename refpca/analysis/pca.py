@@ -24,11 +24,20 @@ from refpca.analysis.retention import Keep, Rule
 from refpca.analysis.stored import StoredRounding
 from refpca.data.entries import Entries, as_given
 from refpca.data.floats import decimals_of, stored_bits
-from refpca.data.moments import Moments, RowKeeper
-from refpca.data.table import Data, Table, check_aligned, column_names, is_listing, whole_table
+from refpca.data.frames import without_text
+from refpca.data.moments import Moments, RowKeeper, mean_filled
+from refpca.data.table import (
+    Data,
+    Table,
+    TableSource,
+    check_aligned,
+    column_names,
+    is_listing,
+    whole_table,
+)
 from refpca.data.uncertainty import middles_and_radii
 from refpca.errors import InputError
-from refpca.messages import counted
+from refpca.messages import counted, listing
 
 
 def pca(
@@ -51,13 +60,14 @@ def pca(
 
     rows: one observation each, read exactly ("0.1" is a tenth, 0.1 the nearest double),
         or their `Moments`, or a Dask array or frame. Cells may also be complex, SymPy's constants
-        or intervals, and the table may be a function as for `eigh`.
+        or intervals, and the table may be a function as for `eigh`. A frame's columns of text
+        are set aside.
     scale: True divides each column by its standard deviation; or one scale per column.
     ddof: the divisor is the total weight minus this; 1 without weights, 0 with them.
     keep: a count, a share such as "90%", "kaiser" or "broken-stick"; min(n, p) by default.
     pair_weights: a symmetric n x n matrix, `ClassWeights` or `RobustWeights`.
     method: "lagrange", "deflation" or "als" makes that algorithm the guess; no digit changes.
-    missing: "drop" leaves out the rows that have a gap.
+    missing: "drop" leaves out the rows that have a gap; "mean" puts its column's mean there.
     uncertainty: how far each cell may be off: one number, one per column or cell, or "last-digit"
         for half of that digit. The result then holds for every table in that range.
     floats: "decimal" reads a float as the shortest decimal that names it.
@@ -68,6 +78,8 @@ def pca(
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
     guesser = guesser_for(method)
+    rows, text = without_text(rows)
+    notices = [f"set aside as text: {listing(text)}"] if text else []
     check_aligned(scale, rows, "columns", "scale")
     if not hasattr(rows, "npartitions"):  # Dask joins its weights by their labels
         check_aligned(weights, rows, "index", "weights")
@@ -95,14 +107,20 @@ def pca(
         moments = Moments.of_table(table)
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))
         weighted = pair_weighted(table, plain, pair_weights)
-        return PCAResult(weighted, precision, rule, guesser)._reading(floats)
+        return PCAResult(weighted, precision, rule, guesser, notices)._reading(floats)
     keeper = RowKeeper()
-    moments = moments_of(rows, weights, missing, keeper)
+    fills = getattr(rows, "fills", None) if isinstance(rows, TableSource) else None
+    if missing == "mean":
+        moments, fills, gaps = mean_filled(rows, weights, keeper)
+        notices += [f"filled {counted(gaps, 'gap')} with column means"] * bool(gaps)
+    else:
+        moments = moments_of(rows, weights, missing, keeper)
     covariance = covariance_of(moments, scale, center, divisor_of(moments, ddof))
     dropped = moments.dropped
-    notices = [f"dropped {counted(dropped, 'row')} with missing values"] if dropped else []
+    notices += [f"dropped {counted(dropped, 'row')} with missing values"] if dropped else []
     stored = StoredRounding.of_table(covariance, moments.total_weight, stored_bits(rows))
     result = PCAResult(covariance, precision, rule, guesser, notices, keeper)
+    result._fills = fills
     return result._reading(floats)._with_rounding(stored, "the rank and any whitening")
 
 

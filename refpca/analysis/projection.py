@@ -1,12 +1,12 @@
 """From rows to scores and back, enclosed and rounded."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 
-from refpca.analysis.covariance import Covariance, variable_names
+from refpca.analysis.covariance import Covariance
 from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid
-from refpca.data.table import Data, Table, check_names, column_names, table_chunks
+from refpca.data.table import Table
 from refpca.engine.bounds.enclosure import Enclosure, spread
 from refpca.engine.bounds.interval import Interval
 from refpca.engine.bounds.rounded import Flipped
@@ -30,14 +30,6 @@ class Projection:
         squares = self.covariance.squared_scales or [Fraction(1)] * self.pairs.system.size
         return [Interval.point(square**power).sqrt(bits) for square in squares]
 
-    def tables(self, rows: Data) -> Iterator[Table]:
-        """New rows, in parts. If they name their columns, the names must be those fitted."""
-        fitted, given = self.covariance.variables, column_names(rows)
-        # The names x1, x2, ... may be ours, for a table that had none.
-        if fitted != variable_names(None, len(fitted)) or set(given or ()) == set(fitted):
-            check_names(rows, fitted)
-        return table_chunks(rows, len(fitted))
-
     def _centred(self, table: Table) -> Table:
         return table if self.covariance.mean is None else table.minus(self.covariance.mean)
 
@@ -51,10 +43,13 @@ class Projection:
         axes = axes.trimmed(bits + spread([factor.high for factor in factors]))
         return axes @ Enclosure(table.columns)
 
-    def check_whitening(self) -> None:
+    def check_whitening(self, subject: str = "whitening") -> None:
         if not self.covariance.whitens:
-            raise InputError("pair-weighted eigenvalues are not variances; do not whiten")
-        self.need_positive("whitening")
+            raise InputError(
+                f"{subject} is undefined, as pair-weighted eigenvalues are not variances; do not "
+                "whiten"
+            )
+        self.need_positive(subject)
 
     def _whitening(self, bits: int, inverse: bool) -> list[Interval]:
         self.check_whitening()

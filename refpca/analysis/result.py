@@ -1,27 +1,47 @@
 """The result of a PCA."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from refpca.analysis import retention
-from refpca.analysis.base import Labels, Matrix, Result, matrix, number, optional_vector, vector
-from refpca.analysis.covariance import Covariance
+from refpca.analysis.base import (
+    Labels,
+    Matrix,
+    Result,
+    Vector,
+    matrix,
+    number,
+    optional_vector,
+    vector,
+)
+from refpca.analysis.covariance import Covariance, variable_names
+from refpca.analysis.diagnostics import Diagnostics
 from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector, round_root
 from refpca.analysis.methods import TextbookGuesser
 from refpca.analysis.options import Precision
-from refpca.analysis.projection import Projection
 from refpca.data.cells import exact
 from refpca.data.floats import decimals_of
-from refpca.data.moments import RowKeeper
-from refpca.data.table import Data, table_chunks
+from refpca.data.frames import by_name, positions_of, text_columns, without_text
+from refpca.data.moments import RowKeeper, observed
+from refpca.data.table import (
+    Data,
+    Table,
+    TableSource,
+    check_aligned,
+    column_names,
+    no_rows,
+    table_chunks,
+    whole_table,
+)
 from refpca.engine.bounds.interval import Interval
 from refpca.engine.bounds.rounded import Flipped, RoundedNumber
 from refpca.engine.bounds.rounding import Unsettled, round_exact, round_places, round_significant
 from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import InputError
+from refpca.extras import require
 from refpca.messages import counted, numbered
 from refpca.output.document import Block, Grid, Heading, Paragraph
 from refpca.output.printable import FORMAT_VERSION
@@ -38,6 +58,9 @@ INDEFINITE = (
 
 class PCAResult(Result):
     """A certified PCA. Per-component arrays hold the kept components, largest first."""
+
+    _fills: Sequence[Fraction] | None = None
+    """What stands in for a gap in each column, if the fitted rows' gaps were filled."""
 
     def __init__(
         self,
@@ -63,7 +86,7 @@ class PCAResult(Result):
         cuts = pairs.cut_notices() if rule != retention.Rule() else ()
         super().__init__(pairs, "PCA", [*notices, *[INDEFINITE] * indefinite, *cuts])
         self._method_notices = tuple(guesser.notices() if guesser else ())
-        self._projection = Projection(covariance, pairs)
+        self._projection = Diagnostics(covariance, pairs)
 
     def _count(self) -> int:
         rule, size = self._rule, self._system.size
@@ -91,7 +114,7 @@ class PCAResult(Result):
 
     def _labels(self, array: str) -> Labels:
         names = numbered("PC", self.n_components)
-        if array in ("loadings", "factor_pattern", "mean", "scale"):
+        if array in ("loadings", "factor_pattern", "contributions", "mean", "scale"):
             return self.variables, names
         return names, self.variables
 
@@ -116,6 +139,11 @@ class PCAResult(Result):
         self._projection.need_positive("the factor pattern", allow_zero=True)
         pairs = self._pairs
         return pairs.settle_scores("the factor pattern", pairs.stretched_axes, self._system.size)
+
+    @matrix
+    def contributions(self) -> RoundedGrid:
+        """The squared loadings, a row per variable. Each column adds up to 1."""
+        return self._projection.contributions()
 
     @optional_vector
     def explained_variance_ratio(self) -> RoundedVector | None:
@@ -166,12 +194,77 @@ class PCAResult(Result):
         squares = self._covariance.squared_scales
         return None if squares is None else tuple(round_root(s, self.digits) for s in squares)
 
-    def transform(self, rows: Data, whiten: bool = False) -> Matrix:
-        """Scores, to `digits` digits of each component's standard deviation."""
-        projection = self._projection
-        return self._each(
-            partial(projection.transform, whiten=whiten), projection.tables(self._read(rows))
+    def _tables(self, rows: Data) -> Iterator[Table]:
+        """New rows, in parts. Where they name their columns, the fitted ones are found by name."""
+        fitted, given = self.variables, column_names(rows)
+        # The names x1, x2, ... may be ours, for a table that had none.
+        is_named = fitted != variable_names(None, len(fitted)) or set(given or ()) >= set(fitted)
+        rows = self._read(by_name(rows, fitted) if is_named else without_text(rows)[0])
+        names = (column_names(rows) or fitted) if is_named else fitted
+        order = positions_of(fitted, names)
+        if self._fills and not isinstance(rows, Table | TableSource):
+            fills = dict(zip(order, self._fills, strict=True))
+            parts = observed(rows, None, "mean", [0], len(names))
+            tables: Iterator[Table] = (part.filled(fills).table for part in parts)
+        else:
+            tables = table_chunks(rows, len(names))
+        return (table.take_columns(order) for table in tables)
+
+    def transform(self, rows: Data, whiten: bool = False, *, frame: bool = False) -> Any:
+        """Scores, to `digits` digits of each component's standard deviation.
+
+        frame: give a pandas frame, with the rows' labels and text columns. It holds floats, or
+            every digit if it comes from `decimals` or `text`.
+        """
+        if frame:
+            return self._score_frame(rows, whiten)
+        return self._each(partial(self._projection.transform, whiten=whiten), self._tables(rows))
+
+    def _score_frame(self, rows: Data, whiten: bool) -> Any:
+        is_float = self._form == "mpf"
+        scores = (self.text if is_float else self).transform(rows, whiten)
+        index = getattr(rows, "row_labels", rows.index if hasattr(rows, "iloc") else None)
+        frame = require("pandas", "pandas").DataFrame(
+            list(scores), index, numbered("PC", self.n_components)
         )
+        frame, names = frame.astype(float) if is_float else frame, column_names(rows) or ()
+        texts = [(names[j], cells) for j, cells in text_columns(rows).items()]
+        for place, own in enumerate(
+            rows.text_columns() if isinstance(rows, TableSource) else texts
+        ):
+            frame.insert(place, *own, allow_duplicates=True)
+        return frame
+
+    def cos2(self, rows: Data) -> Matrix:
+        """Each squared score over the row's whole squared length; 0 for a row at the centre."""
+        return self._each(self._projection.cos2, self._tables(rows))
+
+    def t2(self, rows: Data) -> Vector:
+        """Hotelling's T2 of each row: the sum of its squared whitened scores."""
+        return sum(self._each(self._projection.t2, self._tables(rows)), ())
+
+    def q(self, rows: Data) -> Vector:
+        """Each row's squared distance from the kept components, in the scaled units."""
+        return sum(self._each(self._projection.q, self._tables(rows)), ())
+
+    def correlations(
+        self, rows: Data, supplementary: Data, weights: Iterable[Any] | None = None
+    ) -> Matrix:
+        """A row per supplementary column: its correlations with the components.
+
+        The rows and weights must be those fitted. `supplementary` is a table with a row for each.
+        """
+        check_aligned(supplementary, rows, "index", "supplementary")
+        check_aligned(weights, rows, "index", "weights")
+        if not (tables := list(self._tables(rows))):
+            raise no_rows()
+        if getattr(supplementary, "ndim", 2) == 1:
+            supplementary = [[cell] for cell in supplementary]
+        masses = rows.rows_and_weights()[1] if isinstance(rows, TableSource) else None
+        if weights is not None:
+            masses = whole_table(self._read([[weight] for weight in weights]))
+        more = whole_table(self._read(supplementary))
+        return self._matrix(self._projection.correlations(Table.stack(tables), more, masses))
 
     def inverse_transform(self, scores: Data, whiten: bool = False) -> Matrix:
         """The rows with these scores, to `digits` digits of each column's standard deviation."""
@@ -185,17 +278,11 @@ class PCAResult(Result):
 
     def reconstruct(self, rows: Data) -> Matrix:
         """Each row as the kept components render it, with no rounding of scores on the way."""
-        projection = self._projection
-        return self._each(
-            partial(projection.project, residual=False), projection.tables(self._read(rows))
-        )
+        return self._each(partial(self._projection.project, residual=False), self._tables(rows))
 
     def residuals(self, rows: Data) -> Matrix:
         """Each row minus its reconstruction, in the units of the data."""
-        projection = self._projection
-        return self._each(
-            partial(projection.project, residual=True), projection.tables(self._read(rows))
-        )
+        return self._each(partial(self._projection.project, residual=True), self._tables(rows))
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -250,7 +337,7 @@ class PCAResult(Result):
         from refpca.analysis.certificates import of_pca
 
         rows, weights = (
-            self._read(rows),
+            self._read(without_text(rows)[0]),
             decimals_of(weights) if self._floats == "decimal" else weights,
         )
         return of_pca(self, rows, weights, "whitened" if whiten else "plain" if scores else None)

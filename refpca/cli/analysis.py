@@ -38,7 +38,7 @@ def add_problem_options(group: Any, missing: tuple[str, ...]) -> None:
 
 def add_analysis_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("the analysis")
-    add_problem_options(group, ("drop", "iterate"))
+    add_problem_options(group, ("drop", "mean", "iterate"))
     option = group.add_argument
     option("--ddof", metavar="D", help="divide by n - D (default: 1, or 0 with weights)")
     option("--covariance", action="store_true", help="DATA is a covariance or correlation matrix")

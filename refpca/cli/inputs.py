@@ -120,5 +120,6 @@ def open_files(
 ) -> FileTable:
     given = {**vars(arguments), **overrides}
     given.update({key: tuple(given[key]) for key in ("columns", "exclude", "na")})
+    given["supplementary"] = tuple(given.get("supplementary") or ())
     options = ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions) if f.name in given})
     return FileTable(paths, options, jobs, notify)

@@ -18,6 +18,7 @@ from refpca.errors import InputError, RefpcaError, Undecided
 # A command's module is imported only when it runs, which keeps start-up short.
 COMMANDS = {
     "fit": "certified PCA of a table or of a covariance matrix",
+    "transform": "scores and diagnostics of new rows, under a saved fit",
     "eigh": "eigenpairs of a symmetric matrix, or of a pair of matrices",
     "svd": "singular value decomposition of a matrix",
     "recheck": "prove a certificate again, without the engine",

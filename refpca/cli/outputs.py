@@ -8,8 +8,9 @@ from contextlib import suppress
 from typing import Any
 
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS
-from refpca.output.document import Block, Grid
+from refpca.output.document import Block, Grid, abridged
 from refpca.output.latex import latex_lines
+from refpca.output.printable import Printable
 from refpca.output.render import markdown_lines, text_lines
 from refpca.output.serialise import atomic_file, csv_lines, json_lines
 
@@ -25,6 +26,8 @@ def notify(notice: str) -> None:
 def add_output_options(parser: ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument("--format", choices=formats, default="text", help="default: text")
     parser.add_argument("-o", "--output", metavar="FILE", help="write here, whole or not at all")
+    if "csv" in formats:  # these are the commands whose tables can be large
+        parser.add_argument("--full", action="store_true", help="print large tables whole")
 
 
 def add_certificate_option(parser: ArgumentParser) -> None:
@@ -52,6 +55,13 @@ def write_lines(lines: Iterable[str], path: str | None) -> None:
         return
     with atomic_file(path) as file:
         file.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)
+
+
+def shown(arguments: Namespace, result: Printable) -> Iterable[Block]:
+    """Printed text is a summary if the result is large. A file and other formats get it all."""
+    if arguments.format != "text" or arguments.full or arguments.output not in (None, "-"):
+        return result.blocks()
+    return abridged(result.blocks(), "--full, -o FILE or another --format gives it all")
 
 
 def emit(

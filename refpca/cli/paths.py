@@ -8,10 +8,10 @@ from typing import Any
 from refpca.errors import InputError
 
 _READ = (
-    *("data", "answer", "b", "file", "expect", "replay", "new_rows", "project"),
+    *("data", "model", "answer", "b", "file", "expect", "replay", "new_rows", "project"),
     *("pair_weights", "cell_weights", "volumes_file"),
 )
-_WRITTEN = ("output", "plot", "report", "certificate", "failure")
+_WRITTEN = ("output", "plot", "report", "certificate", "failure", "save")
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
 

@@ -14,6 +14,7 @@ from refpca.cli.outputs import (
     add_precision_options,
     emit,
     notify,
+    shown,
     write_lines,
 )
 from refpca.data.files.tables import FileTable
@@ -58,7 +59,7 @@ def show(arguments: Namespace, result: Result, grid: Grid | None = None, **more:
         notify(notice)
 
     def blocks() -> Iterator[Block]:
-        yield from result.blocks()
+        yield from shown(arguments, result)
         for name, table in more.items():
             yield from (Heading(name.capitalize()), table)
 

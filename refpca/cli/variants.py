@@ -8,7 +8,7 @@ from refpca.analysis.pairs import ClassWeights, RobustWeights
 from refpca.analysis.retention import Rule
 from refpca.cli.analysis import refuse, scale_of
 from refpca.cli.inputs import comma_list, count
-from refpca.cli.outputs import emit, notify
+from refpca.cli.outputs import emit, notify, shown
 from refpca.data.files.tables import FileTable
 from refpca.errors import InputError
 from refpca.messages import numbered
@@ -100,7 +100,7 @@ def run_uncertified(arguments: Namespace, data: FileTable) -> None:
             f"it did not converge (stationarity {fit.stationarity:.1e}); "
             "raise --max-steps or lower --keep"
         )
-    blocks, grid = list(fit.blocks()), fit.as_grid()
+    blocks, grid = list(shown(arguments, fit)), fit.as_grid()
     if arguments.scores:
         scores = fit.to_dict()["scores"]
         labelled = [(a, *b) for a, b in zip(part.names, scores, strict=True)]

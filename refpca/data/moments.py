@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import islice
 from math import lcm
 from operator import add, mul
 from typing import Any
 
-from refpca.data.observations import observations
+from refpca.data.observations import Observations, observations, observed_means
 from refpca.data.table import (
     Data,
     Table,
@@ -203,32 +203,60 @@ def moments_and_dropped(
     """The moments, unless no row is left, and the number of rows dropped."""
     if missing not in ("raise", "drop"):
         raise InputError(
-            'missing must be "raise" or "drop"; to fit around the gaps, use pca_with_gaps'
+            'missing must be "raise" or "drop", or for pca "mean"; to fit around the gaps, use '
+            "pca_with_gaps"
         )
-    check_aligned(weights, rows, "index", "weights")
+    tally = [0]
+    parts = observed(rows, weights, missing, tally)
+    total = _merged(parts, column_names(rows), keeper)
+    return total, tally[0] - (total.n_observations if total else 0)
+
+
+def mean_filled(
+    rows: Data, weights: Iterable[Any] | None, keeper: RowKeeper
+) -> tuple[Moments, list[Fraction], int]:
+    """The moments once each gap holds its column's mean; those means; and the number of gaps."""
+    if isinstance(rows, TableSource | Moments):
+        raise InputError('missing="mean" needs the rows; for a file, give it to refpca.read')
+    names, parts = column_names(rows), list(observed(rows, weights, "mean", [0]))
+    if not parts:
+        raise no_rows()
+    places = [f"{j} (counting from 0)" for j in range(parts[0].table.width)]
+    means, gaps = observed_means(parts, names or places)
+    total = _merged((part.filled(dict(enumerate(means))) for part in parts), names, keeper)
+    assert total
+    return total, means, gaps
+
+
+def _merged(
+    parts: Iterable[Observations], names: tuple[str, ...] | None, keeper: RowKeeper | None
+) -> Moments | None:
+    total = None
+    for part in parts:
+        own = Moments.of_table(part.table, part.weights)
+        total = total + own if total else own
+        if keeper:
+            keeper.add(part.table, part.weights)
+    return total and replace(total, variables=names)
+
+
+def observed(
+    data: Data,
+    weights: Iterable[Any] | None,
+    missing: str,
+    tally: list[int],
+    width: int | None = None,
+) -> Iterator[Observations]:
+    """Successive chunks, read exactly. tally[0] counts the rows read."""
+    check_aligned(weights, data, "index", "weights")
     weights = unwrapped(weights)
     if weights is not None and hasattr(weights, "__dask_graph__"):
         raise InputError("Dask weights need Dask rows; pass both to pca, or compute the weights")
     if weights is not None and not is_listing(weights):
         raise InputError("weights must be a sequence with one number per row")
-    tally = [0]
-    parts = _parts(rows, None if weights is None else iter(weights), missing, tally, keeper)
-    if (first := next(parts, None)) is None:
-        return None, tally[0]
-    total = replace(reduce(add, parts, first), variables=column_names(rows))
-    return total, tally[0] - total.n_observations
-
-
-def _parts(
-    data: Data,
-    weights: Iterator[Any] | None,
-    missing: str,
-    tally: list[int],
-    keeper: RowKeeper | None,
-) -> Iterator[Moments]:
-    """Moments of successive chunks. tally[0] counts the rows read."""
+    weights = None if weights is None else iter(weights)
     mismatch = InputError("the numbers of weights and of rows differ; give one weight per row")
-    for rows in cell_chunks(data):
+    for rows in cell_chunks(data, width):
         start = tally[0]
         tally[0] += len(rows)
         masses = None if weights is None else list(islice(weights, len(rows)))
@@ -242,8 +270,6 @@ def _parts(
                 raise InputError(f"weights[{start + error.row}]: {error.problem}") from None
             raise CellError(error.problem, start + error.row, error.column) from None
         if found:
-            yield Moments.of_table(found.table, found.weights)
-            if keeper:
-                keeper.add(found.table, found.weights)
+            yield found
     if weights is not None and list(islice(weights, 1)):
         raise mismatch

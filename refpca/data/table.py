@@ -89,6 +89,9 @@ class Table:
     def take_rows(self, indices: Sequence[int]) -> "Table":
         return Table([[column[i] for i in indices] for column in self.columns], self.denominators)
 
+    def take_columns(self, indices: Sequence[int]) -> "Table":
+        return Table([self.columns[j] for j in indices], [self.denominators[j] for j in indices])
+
 
 class TableSource(ABC):
     """Rows that are read exactly, and anew for each pass."""
@@ -112,6 +115,10 @@ class TableSource(ABC):
     @abstractmethod
     def texts(self) -> list[Sequence[str]]:
         """The rows, with each number in the digits that were written."""
+
+    @abstractmethod
+    def text_columns(self) -> list[tuple[str, Sequence[str]]]:
+        """The names and cells of the columns that were set aside."""
 
     @property
     @abstractmethod

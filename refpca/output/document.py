@@ -1,10 +1,13 @@
 """A document as plain data, so that each report is described once for every format."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 _ROWS_PER_PAGE = 1000
+_MOST_ROWS, _MOST_CELLS = 60, 400
+"""A document with a larger table than this is summarised."""
+_ROWS_SHOWN, _COLUMNS_SHOWN = 10, 5
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,30 @@ class Grid:
 
 
 Block = Heading | Paragraph | Formula | Grid
+
+
+def abridged(blocks: Iterable[Block], remedy: str) -> Iterator[Block]:
+    """If any table is large, the corner of each. Numbers keep all their digits."""
+    whole = [replace(b, rows=list(b.rows)) if isinstance(b, Grid) else b for b in blocks]
+    shapes = {
+        id(own): (len(list(own.rows)), len(own.header) - own.labels)
+        for own in whole
+        if isinstance(own, Grid)
+    }
+    if all(h <= _MOST_ROWS and h * w <= _MOST_CELLS for h, w in shapes.values()):
+        yield from whole
+        return
+    for block in whole:
+        if not isinstance(block, Grid):
+            yield block
+            continue
+        (height, width), end = shapes[id(block)], block.labels + _COLUMNS_SHOWN
+        corner = [row[:end] for row in islice(block.rows, _ROWS_SHOWN)]
+        yield Grid(block.header[:end], corner, block.labels)
+        sides = ("rows", height, _ROWS_SHOWN), ("columns", width, _COLUMNS_SHOWN)
+        if cuts := [f"{size - n:,} of {size:,} {side}" for side, size, n in sides if size > n]:
+            yield Paragraph(f"Left out: {' and '.join(cuts)}.")
+    yield Paragraph(f"This is a summary; {remedy}.")
 
 
 def panels(widths: Sequence[int], labels: int, room: int) -> list[list[int]]:

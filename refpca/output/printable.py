@@ -25,11 +25,18 @@ class Printable(ABC):
     def to_json(self) -> str:
         return "\n".join(json_lines(self.to_dict()))
 
-    def __repr__(self) -> str:
+    def to_text(self) -> str:
+        """Every table, however large."""
         return "\n".join(text_lines(self.blocks()))
 
+    def _summary(self) -> Iterator[Block]:
+        return self.blocks()
+
+    def __repr__(self) -> str:
+        return "\n".join(text_lines(self._summary()))
+
     def _repr_html_(self) -> str:
-        return "\n".join(html_lines(self.blocks()))
+        return "\n".join(html_lines(self._summary()))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Printable) and self.to_json() == other.to_json()

@@ -92,6 +92,13 @@ def html_text(text: str) -> str:
     return html.escape(printable(text))
 
 
+def _aligned_rows(grid: Grid) -> Iterator[Sequence[str]]:
+    for page in grid.pages():
+        columns = enumerate(zip(*page, strict=True))
+        padded = (own if j < grid.labels else _aligned("", own, False)[1:] for j, own in columns)
+        yield from zip(*padded, strict=True)
+
+
 def html_lines(blocks: Iterable[Block]) -> Iterator[str]:
     """A fragment of a page."""
     for block in blocks:
@@ -102,11 +109,12 @@ def html_lines(blocks: Iterable[Block]) -> Iterator[str]:
                 yield f"<p>{html_text(text)}</p>"
             case Formula(text, _):
                 yield f"<pre>{html.escape(text)}</pre>"
-            case Grid(header, rows, labels):
-                yield '<div style="overflow:auto;max-height:40em"><table><thead><tr>'
+            case Grid(header, _, labels):
+                yield '<div style="overflow:auto;max-height:40em">'
+                yield '<table style="font-family:monospace;white-space:pre"><thead><tr>'
                 yield "".join(f"<th>{html_text(title)}</th>" for title in header)
                 yield "</tr></thead><tbody>"
-                for row in rows:
+                for row in _aligned_rows(block):
                     names = "".join(f"<th>{html_text(cell)}</th>" for cell in row[:labels])
                     numbers = "".join(f"<td>{html_text(cell)}</td>" for cell in row[labels:])
                     yield f"<tr>{names}{numbers}</tr>"

@@ -259,6 +259,8 @@ def restored(saved: dict[str, Any]) -> Any:
     value._notices, value._method_notices = map(TEXTS.read, saved["notices"])
     value._stored = _STORED.read(saved.get("rounding"))
     value._floats = TEXT.read(saved.get("floats", "exact"))
+    if "fills" in saved:
+        value._fills = RATIONALS.read(saved["fills"])
     if kind.needs_table and saved["problem"]["table"] is None:
         value._known[kind.needs_table] = _RECORDED.read(saved["recorded"])
     return value._in_form(saved["form"])
@@ -274,6 +276,8 @@ def to_json(value: Any) -> str:
         notices = value._notices, value._method_notices
         saved = written(name, arguments, notices, value._form, recorded)
         saved |= {"rounding": _STORED.write(value._stored), "floats": value._floats}
+        if fills := getattr(value, "_fills", None):
+            saved["fills"] = RATIONALS.write(fills)
     else:
         saved = written(name, arguments)
     return json.dumps(saved | {"sha256": _digest(saved)})

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 from itertools import accumulate, takewhile
 from typing import Any, NamedTuple, NoReturn
 
-from refpca.analysis.base import Matrix, matrix, number, optional_vector, vector
+from refpca.analysis.base import matrix, number, optional_vector, vector
 from refpca.analysis.covariance import Scale, Symmetrize, squared_scales, variable_names
 from refpca.analysis.eigenpairs import RoundedGrid, RoundedVector, round_root
 from refpca.analysis.general.matrices import (
@@ -284,8 +284,10 @@ class GeneralPCA(IntervalPCA):
 
         return of_pca(self)
 
-    def transform(self, rows: Data, whiten: bool = False) -> Matrix:
+    def transform(self, rows: Data, whiten: bool = False, *, frame: bool = False) -> Any:
         """Scores, to `digits` digits of each component's standard deviation."""
+        if frame:
+            refuse("a frame of scores", "take them as rows")
         pairs, fitted, entries = self._pairs, self._fitted, Entries(self._read(rows))
         check_names(rows, fitted.entries.names if fitted else None)
         if entries.width != pairs.size or entries.step > pairs.step or entries.is_uncertain:

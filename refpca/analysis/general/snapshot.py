@@ -53,7 +53,7 @@ class Snapshot(Result):
         arrays = [SavedArray.of(result, name, result._arrays()[name].dimensions) for name in names]
         keys = [*_FACTS.split(), "digits", "rank", "multiplicities"]
         facts = json.dumps({key: getattr(result, key) for key in keys if hasattr(result, key)})
-        snapshot = cls(arrays, json.dumps(result.to_dict()), facts, repr(result))
+        snapshot = cls(arrays, json.dumps(result.to_dict()), facts, result.to_text())
         snapshot._form = result._form
         return snapshot
 
@@ -80,6 +80,9 @@ class Snapshot(Result):
 
     def blocks(self) -> Iterator[Block]:
         yield Paragraph(repr(self))
+
+    def to_text(self) -> str:
+        return repr(self)
 
     def __repr__(self) -> str:
         return self._texts[2]

@@ -48,6 +48,9 @@ class Layout:
     units: dict[int, str]
     """The percent or currency sign of the columns that have one."""
     spelling: Spelling
+    supplementary: list[int]
+    carried: list[int]
+    """The columns that describe the rows, and so go with their scores."""
 
     @property
     def naming(self) -> int | None:
@@ -214,6 +217,16 @@ def find_layout(
     weights = columns.find(options.weights, "--weights")
     groups = named_groups = columns.find(options.groups, "the class column")
     excluded = set(find_columns(options.exclude, names, "--exclude"))
+    supplementary = find_columns(options.supplementary, names, "--supplementary")
+    excluded.update(supplementary)
+    if absent := sorted(set(options.fitted) - set(names), key=options.fitted.index):
+        if options.must_match:
+            raise InputError(
+                f"the model needs the columns {listing(absent)}; add them, or say with --columns "
+                f"which of {listing(names)} stand for its {len(options.fitted)}, in its order"
+            )
+    elif options.fitted:
+        options = replace(options, columns=options.fitted)
     if labels is None and len(filled) > 1:
         if _NO_NAME.fullmatch(given[filled[0]]) if header else contents.has_row_names:
             labels = filled[0]
@@ -246,7 +259,7 @@ def find_layout(
     if options.is_observations and not (options.columns or contents.is_array):
         columns.check_measurements(used)
 
-    wanted = used if weights is None else [*used, weights]
+    wanted = [*used, *supplementary, *([] if weights is None else [weights])]
     if options.decimal:
         spelling = Spelling(options.decimal, certain=True)
     else:
@@ -276,4 +289,6 @@ def find_layout(
         },
         units=columns.units(wanted),
         spelling=spelling,
+        supplementary=supplementary,
+        carried=sorted({*text, *identifiers, *categories} - {*used, *excluded, labels, weights}),
     )

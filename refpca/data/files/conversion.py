@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from refpca.data.cells import MISSING_VALUE, is_missing
 from refpca.data.files.columns import Layout, as_option
@@ -35,6 +35,9 @@ class Part:
     """Each row's place among the rows of data, dropped ones included, from 1."""
     texts: Sequence[Sequence[str]] = ()
     """The columns that were converted, with any rows that were then dropped."""
+    carried: Sequence[Sequence[str]] = ()
+    """The columns that describe the rows."""
+    supplementary: Table | None = None
 
     @property
     def names(self) -> Sequence[str]:
@@ -133,8 +136,25 @@ class Converter:
             for j in (layout.labels, layout.groups)
         )
         numbers = [before + 1 + i for i in found.kept]
-        part = Part(found.table, found.weights, labels, groups, found.gaps, numbers, plain)
+        if self.options.missing == "mean" and self.options.fills:
+            found = found.filled(dict(enumerate(self.options.fills)))
+        carried = [[columns[j][i].strip() for i in found.kept] for j in layout.carried]
+        more = (
+            self._supplementary([records[i] for i in found.kept]) if layout.supplementary else None
+        )
+        part = Part(
+            found.table, found.weights, labels, groups, found.gaps, numbers, plain, carried, more
+        )
         return part, len(lines) - len(found.kept)
+
+    def _supplementary(self, records: list[Record]) -> Table | None:
+        """Read like the others, except that a gap cannot be mended without changing the fit."""
+        layout = replace(
+            self.layout, used=self.layout.supplementary, weights=None, supplementary=[]
+        )
+        reader = replace(self, layout=layout, options=replace(self.options, missing="never"))
+        part, _ = reader.part(records)
+        return part.table if part else None
 
     def _with_remedy(self, problem: str, cell: str, line: int) -> str:
         allows_gaps = self.options.missing != "never"
@@ -146,8 +166,8 @@ class Converter:
         problem = "the value is missing; fill it in"
         if allows_gaps:
             problem += (
-                ", or give --missing drop to leave such rows out or --missing iterate to fit "
-                "around the gaps"
+                ", or give --missing drop to leave such rows out, --missing mean to use its "
+                "column's mean or --missing iterate to fit around the gaps"
             )
         if line == self.layout.first_line and self.layout.has_header:
             problem += " (if this is a row of units, give --header-rows 2)"

@@ -1,6 +1,7 @@
 """What a user can say about how a file is to be read."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class ReadOptions:
     keep_totals: bool = False
     columns: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    supplementary: tuple[str, ...] = ()
+    """Columns of numbers that are read but not analysed."""
+    fitted: tuple[str, ...] = ()
+    """A model's variables, which are used if the file has them all."""
+    must_match: bool = False
+    """Whether it is an error not to have them."""
     drop_constant: bool = False
     labels: str | None = None
     weights: str | None = None
@@ -31,7 +38,9 @@ class ReadOptions:
     na: tuple[str, ...] = ()
     """More ways in which the file spells a missing value."""
     missing: str = "raise"
-    """raise, drop or iterate; or never, where the command has no way around a gap."""
+    """raise, drop, mean or iterate; or never, where the command has no way around a gap."""
+    fills: tuple[Fraction, ...] = ()
+    """For mean: what stands in for a gap in each column, if not the file's own means."""
     is_series: bool = False
     is_weights: bool = False
     """Whether it goes beside a table, which settles its shape and so its reading."""

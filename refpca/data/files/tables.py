@@ -16,12 +16,17 @@ from refpca.data.files.options import ReadOptions
 from refpca.data.files.reader import TableFile, drop_constant_columns
 from refpca.data.files.workers import in_parallel
 from refpca.data.moments import Moments, check_side
+from refpca.data.observations import observed_means
 from refpca.data.table import Table, TableSource
 from refpca.errors import InputError
-from refpca.messages import listing
+from refpca.messages import counted, listing
 
 _DIAGONALS = {None: None, "covariance": 1, "distances": 0}
-_CHOICES = {"missing": ("raise", "drop", "iterate"), "decimal": (".", ","), "dtype": FLOAT_TYPES}
+_CHOICES = {
+    "missing": ("raise", "drop", "mean", "iterate"),
+    "decimal": (".", ","),
+    "dtype": FLOAT_TYPES,
+}
 
 
 class FileTable(TableSource):
@@ -47,6 +52,27 @@ class FileTable(TableSource):
         if options.drop_constant:
             drop_constant_columns(self.files)
         self.variables, self._jobs = first.variables, jobs
+        self.carried = [first.layout.names[j] for j in first.layout.carried]
+        if any([f.layout.names[j] for j in f.layout.carried] != self.carried for f in self.files):
+            self.carried = []
+            for file in self.files:
+                file.layout = replace(file.layout, carried=[])
+        self.fills = self._fill_gaps() if options.missing == "mean" else None
+
+    def _fill_gaps(self) -> Sequence[Fraction]:
+        """A first pass finds the means, which every later pass puts in the gaps."""
+        if self.options.fills:
+            return self.options.fills
+        means, gaps = observed_means(self.parts(), self.variables)
+        for file in self.files:
+            file.options = replace(file.options, fills=tuple(means))
+        self._tell(f"filled {counted(gaps, 'gap')} with column means")
+        return means
+
+    def _tell(self, notice: str) -> None:
+        self._notices.append(notice)
+        if self._notify:
+            self._notify(notice)
 
     @property
     def moments(self) -> Moments:
@@ -62,9 +88,7 @@ class FileTable(TableSource):
         summary = reduce(add, in_parallel(file.converter.summarise, file.batches(), self._jobs))
         moments = file.checked_moments(summary)
         for notice in file.notices(summary):
-            self._notices.append(notice)
-            if self._notify:
-                self._notify(notice)
+            self._tell(notice)
         return moments
 
     @property
@@ -76,6 +100,10 @@ class FileTable(TableSource):
     @property
     def row_labels(self) -> Sequence[str] | None:
         return self.whole.labels
+
+    def text_columns(self) -> list[tuple[str, Sequence[str]]]:
+        rows = [row for part in self.parts() for row in zip(*part.carried, strict=True)]
+        return list(zip(self.carried, zip(*rows, strict=True), strict=True))
 
     def __repr__(self) -> str:
         return "\n".join(self.notices)

@@ -66,6 +66,11 @@ class Enclosure:
             radius += other.largest_column_sum * self.radius
         return Enclosure(product(self.rows, other.rows), radius, self.unit * other.unit)
 
+    def squared(self) -> "Enclosure":
+        """Entry by entry: (a + e)^2 - a^2 = e (2a + e), and |a| < 2^length."""
+        radius = self.radius * ((2 << self.length) + self.radius)
+        return Enclosure([[x * x for x in row] for row in self.rows], radius, self.unit**2)
+
     def in_units(self, unit: Fraction) -> "Enclosure":
         """The same matrix on another grid. Rounding down adds at most one unit."""
         ratio = self.unit / unit

@@ -96,6 +96,7 @@ class _Derivation:
             self.lagrangian,
             self.polynomial,
             self.eigenpairs,
+            self.scores,
             self.deflation,
             self.identity,
             self.rules,
@@ -124,7 +125,11 @@ class _Derivation:
         rows = [[self.exact(row[j]) for j in self.shown] for row in [list(mean), *first]]
         yield self.grid(["m", *numbered("row ", len(first))], rows, table.height + 1)
         if scales := self.fit.text.scale:
-            yield Paragraph("Then divide each column by its scale. Xc now means the scaled table.")
+            yield Paragraph(
+                "Then divide each column by its scale: its standard deviation, unless other scales "
+                "were given. The units of a column then no longer decide how much it counts. Xc "
+                "now means the scaled table."
+            )
             yield self.grid(["scale"], [scales[:_SHOWN]], 1)
 
     def standardised(self, table: Table, bits: int) -> Enclosure:
@@ -222,6 +227,20 @@ class _Derivation:
             yield Paragraph(f"The unit eigenvectors of the first k = {count} are:")
             rows = [row[:_SHOWN] for row in self.fit.text.components[:_SHOWN]]
             yield self.grid(numbered("v", count), rows, count)
+
+    def scores(self) -> Iterator[Block]:
+        if not self.table or not self.fit.n_components:
+            return
+        yield Heading("Scores")
+        yield Paragraph(
+            "A row's score on a component is its coordinate along that axis. The variance of each "
+            "column of scores is its eigenvalue."
+        )
+        yield Formula("T = Xc V", r"T = X_c V")
+        first = self.fit.text.transform(self.table.take_rows(range(self.table.height)[:_SHOWN]))
+        header = ["", *numbered("PC", self.fit.n_components)[:_SHOWN]]
+        rows = [[f"row {i}", *row[:_SHOWN]] for i, row in enumerate(first, 1)]
+        yield Grid(header, rows + [["..."] * len(header)] * (self.table.height > _SHOWN))
 
     def deflation(self) -> Iterator[Block]:
         def deflated(bits: int) -> Enclosure:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from refpca.analysis.result import PCAResult
 from refpca.data.table import Data
@@ -48,11 +48,8 @@ def _narrowed(fit: PCAResult) -> Iterator[Block]:
         yield block
 
 
-def _images(fit: PCAResult, rows: Data, groups: plots.Groups) -> Iterator[str]:
-    if fit.explained_variance_ratio is None:
-        return
-    scene = plots.Scene(fit, rows, groups)
-    for kind in list(_CAPTIONS)[: 2 if rows is None else 5 if scene.count > 2 else 4]:
+def _images(scene: plots.Scene) -> Iterator[str]:
+    for kind in list(_CAPTIONS)[: 2 if scene.rows is None else 5 if scene.count > 2 else 4]:
         plots.write(plots.picture(scene, kind), buffer := io.BytesIO(), "svg")
         data = base64.b64encode(buffer.getvalue()).decode()
         yield f'<img alt="{_CAPTIONS[kind]}" src="data:image/svg+xml;base64,{data}">'
@@ -63,6 +60,9 @@ def html_report(
     rows: Data = None,
     groups: plots.Groups = None,
     title: str = "Principal components",
+    *,
+    axes: Sequence[int] | None = None,
+    labels: plots.Labels = False,
 ) -> str:
     """The page, with pictures and every digit of the tables. `rows` adds the pictures of scores."""
     summary, *tables = _narrowed(fit)
@@ -74,7 +74,7 @@ def html_report(
             f"<h1>{html_text(title)}</h1>",
             *html_lines([summary]),
             '<div class="pictures">',
-            *_images(fit, rows, groups),
+            *(_images(plots.Scene(fit, rows, groups, axes, labels)) if fit._has_shares else ()),
             "</div>",
             *html_lines(tables),
             "</body></html>",

@@ -1,31 +1,34 @@
 """Pictures of a PCA. Each function returns a matplotlib Figure and leaves pyplot alone."""
 
+import io
 import os
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from math import hypot, sqrt
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from refpca.analysis.options import Precision
+from refpca.analysis.options import Precision, whole_number
 from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Rule, stick_bounds
-from refpca.data.table import Data, check_aligned
+from refpca.data.table import Data, check_aligned, row_names
 from refpca.engine.bounds.rounding import decade
 from refpca.errors import InputError
 from refpca.extras import require
-from refpca.messages import printable
+from refpca.messages import numbered, printable
 from refpca.output.render import columns_taken
 from refpca.output.serialise import atomic_file
 
 Figure: TypeAlias = Any
 Axes: TypeAlias = Any
 Groups = Iterable[Any] | None
+Labels = Iterable[Any] | bool
+"""A name for each point, or True for the rows' own."""
 
 _COLOURS = (
     "#0072b2",
@@ -49,7 +52,9 @@ _FONTS = (
     "Hiragino Sans",
     "Arial Unicode MS",
 )
-_BARS, _NAMED_ARROWS, _LABEL_LENGTH = 20, 10, 18
+_BARS, _NAMED_POINTS, _LABEL_LENGTH = 20, 50, 18
+_NAMES_PER_SIDE = 14
+"""So many fit in a column beside the arrows."""
 
 
 def _short(label: object) -> str:
@@ -72,6 +77,7 @@ def _style() -> Iterator[None]:
         "font.size": 9,
         "text.parse_math": False,
         "text.usetex": False,
+        "axes.formatter.use_mathtext": False,
         "svg.fonttype": "none",
         "svg.hashsalt": "refpca",
         "axes.spines.top": False,
@@ -83,13 +89,27 @@ def _style() -> Iterator[None]:
 
 
 class Scene:
-    """The first three components to a few digits, whatever the fit keeps, as floats."""
+    """The chosen components to a few digits, whatever the fit keeps, as floats."""
 
-    def __init__(self, fit: PCAResult, rows: Data = None, groups: Groups = None) -> None:
+    def __init__(
+        self,
+        fit: PCAResult,
+        rows: Data = None,
+        groups: Groups = None,
+        axes: Sequence[int] | None = None,
+        labels: Labels = False,
+    ) -> None:
         check_aligned(groups, rows, "index", "groups")
-        covariance = fit._covariance
-        self.count = min(3, len(covariance.variables), max(1, fit.rank))
+        check_aligned(labels, rows, "index", "labels")
+        covariance, self.labels = fit._covariance, labels
+        size = len(covariance.variables)
+        chosen = [whole_number(k, "each axis", 1, size) - 1 for k in axes] if axes else [0, 1]
+        if len(set(chosen)) != len(chosen) or len(chosen) not in (2, 3):
+            raise InputError("give two or three different axes, such as 2,3")
+        self.chosen = [*chosen, min({0, 1, 2, 3} - set(chosen))][:3]
+        self.count = min(max(self.chosen) + 1, size, max(1, fit.rank))
         self.fit = PCAResult(covariance, Precision.checked(8), Rule(self.count))
+        self.fit._fills = fit._fills
         if not self.fit._has_shares:
             raise InputError(
                 "there is nothing to plot: the variance is 0 or an eigenvalue is negative"
@@ -104,17 +124,22 @@ class Scene:
     def share(self, index: int) -> float:
         return float(100 * self.fit._system.value(index, 16).low / self.fit.total_variance)
 
-    def title(self, index: int, unit: bool = True) -> str:
+    def _pick(self, lines: Sequence[list[float]]) -> list[list[float]]:
+        """From one per component to one per axis. A component without variance gives zeros."""
+        return [lines[k] if k < self.count else [0.0] * len(lines[0]) for k in self.chosen]
+
+    def title(self, axis: int, unit: bool = True) -> str:
+        index = self.chosen[axis]
         name = f"PC{index + 1} ({self.share(index) if index < self.size else 0:.1f}%)"
         return f"{name}, in units of 1e{self.exponent}" if unit and self.exponent else name
 
     @cached_property
     def scores(self) -> list[list[float]]:
-        """A list per component."""
+        """A list per axis."""
         if self.rows is None:
             raise InputError("this picture needs the rows as well as the fit")
         projection = self.fit._projection
-        parts = (projection.transform(table, False) for table in projection.tables(self.rows))
+        parts = (projection.transform(table, False) for table in self.fit._tables(self.rows))
         rows = [
             [x.mantissa * 10.0 ** max(-300, x.exponent - self.exponent) for x in row]
             for part in parts
@@ -122,20 +147,18 @@ class Scene:
         ]
         if self.groups is not None and len(self.groups) != len(rows):
             raise InputError(f"{len(self.groups)} groups for {len(rows)} rows; give one per row")
-        return [*map(list, zip(*rows, strict=True)), *[[0.0] * len(rows)] * 2]
+        return self._pick(list(map(list, zip(*rows, strict=True))))
 
     @cached_property
     def axes(self) -> list[list[float]]:
-        return [[float(x.decimal()) for x in row] for row in self.fit._pairs.components] + [
-            [0.0] * self.size
-        ]
+        return self._pick([[float(x.decimal()) for x in row] for row in self.fit._pairs.components])
 
     def correlations(self) -> list[tuple[float, float]]:
         covariance = self.fit._covariance
         scales = covariance.squared_scales or [Fraction(1)] * self.size
         pattern = [
-            [Fraction(x.decimal()) for x in row] + [Fraction(0)]
-            for row in self.fit._rounded("factor_pattern")
+            [Fraction(row[k].decimal() if k < self.count else 0) for k in self.chosen]
+            for row in map(list, self.fit._rounded("factor_pattern"))
         ]
 
         def correlation(entry: Fraction, variance: Fraction) -> float:
@@ -201,33 +224,49 @@ def _draw_points(axes: Axes, scene: Scene, dimensions: int, behind_arrows: bool 
         beside = {"loc": "center left", "bbox_to_anchor": (1 + 0.1 * (dimensions - 2), 0.5)}
         below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.17), "ncols": 4}
         place = below if behind_arrows else beside  # the arrows' names need the width
-        axes.legend(handles, names, fontsize=8, frameon=False, markerscale=sqrt(22 / size), **place)
+        style = {"fontsize": 8, "frameon": False, "markerscale": sqrt(22 / size), **place}
+        # The names are set afterwards, as matplotlib hides one that starts with an underscore.
+        legend = axes.legend(handles, ["group"] * len(names), **style)
+        for text, name in zip(legend.get_texts(), names, strict=True):
+            text.set_text(name)
     axes.set(xlabel=scene.title(0), ylabel=scene.title(1))
+
+
+def _name_points(axes: Axes, scene: Scene, dimensions: int) -> str:
+    """Names those farthest from the centre. Returns what the title should say of that."""
+    if scene.labels is False:
+        return ""
+    points = list(zip(*scene.scores[:dimensions], strict=True))
+    given = None if scene.labels is True else scene.labels
+    names = row_names(scene.rows, given, len(points)) or numbered("", len(points))
+    for i in sorted(range(len(points)), key=lambda i: -hypot(*points[i]))[:_NAMED_POINTS]:
+        axes.text(*points[i], f" {_short(names[i])}", fontsize=6, color="#444444", va="center")
+    return f"\nthe outer {_NAMED_POINTS} of {len(points):,} points are named" * (
+        len(points) > _NAMED_POINTS
+    )
 
 
 def _draw_scores(axes: Axes, scene: Scene) -> None:
     _draw_points(axes, scene, 2)
     axes.set_aspect("equal", "datalim")
-    axes.set_title("Scores")
+    axes.set_title("Scores" + _name_points(axes, scene, 2))
 
 
 def _draw_scores_3d(axes: Axes, scene: Scene) -> None:
     _draw_points(axes, scene, 3)
-    axes.set(title="Scores", zlabel=scene.title(2))
+    axes.set(title="Scores" + _name_points(axes, scene, 3), zlabel=scene.title(2))
     axes.set_box_aspect(None, zoom=0.85)
 
 
 def _draw_arrows(
     axes: Axes, tips: Sequence[tuple[float, float]], names: Sequence[str], reach: float
-) -> None:
-    """Only the longest arrows are named, in a column on either side, so that no names collide."""
-    longest = sorted(range(len(tips)), key=lambda j: -hypot(*tips[j]))[:_NAMED_ARROWS]
-    if len(tips) > _NAMED_ARROWS:
-        axes.scatter(*zip(*tips, strict=True), s=5, color="#888888", alpha=0.5, lw=0)
+) -> str:
+    """Names stand in a column on either side. Returns what the title should say of any left out."""
+    by_length, longest = sorted(range(len(tips)), key=lambda j: -hypot(*tips[j])), list[int]()
     for side in (1, -1):
-        chosen = sorted(
-            (j for j in longest if (tips[j][0] >= 0) == (side > 0)), key=lambda j: tips[j][1]
-        )
+        chosen = [j for j in by_length if (tips[j][0] >= 0) == (side > 0)][:_NAMES_PER_SIDE]
+        chosen.sort(key=lambda j: tips[j][1])
+        longest += chosen
         heights: list[float] = []
         for rank, j in enumerate(chosen):
             room = reach * (1.05 - 0.16 * (len(chosen) - 1 - rank))
@@ -258,29 +297,36 @@ def _draw_arrows(
         ylim=(-1.2 * reach, 1.2 * reach),
         aspect="equal",
     )
+    if len(longest) == len(tips):
+        return ""
+    axes.scatter(*zip(*tips, strict=True), s=5, color="#888888", alpha=0.5, lw=0)
+    return f"\n{len(longest)} of {len(tips):,} variables are named; the others are dots"
 
 
 def _draw_biplot(axes: Axes, scene: Scene) -> None:
     _draw_points(axes, scene, 2, behind_arrows=True)
     reach = max(map(hypot, *scene.scores[:2])) or 1.0
     stretch = reach / (max(map(hypot, *scene.axes[:2])) or 1.0)
-    _draw_arrows(
+    left_out = _draw_arrows(
         axes,
         [(stretch * x, stretch * y) for x, y in zip(*scene.axes[:2], strict=True)],
         scene.names,
         reach,
     )
-    axes.set_title(f"Biplot (loadings times {float(f'{stretch:.2g}'):g})")
+    axes.set_title(
+        f"Biplot (loadings times {float(f'{stretch:.2g}'):g}){left_out}"
+        + _name_points(axes, scene, 2)
+    )
 
 
 def _draw_circle(axes: Axes, scene: Scene) -> None:
     axes.add_patch(
         require("matplotlib.patches", "plot").Circle((0, 0), 1, fill=False, color="#999999")
     )
-    _draw_arrows(axes, scene.correlations(), scene.names, 1.0)
+    left_out = _draw_arrows(axes, scene.correlations(), scene.names, 1.0)
     ticks = [-1, -0.5, 0, 0.5, 1]
     axes.set(
-        title="Correlation circle",
+        title="Correlation circle" + left_out,
         xlabel=scene.title(0, False),
         ylabel=scene.title(1, False),
         xticks=ticks,
@@ -316,7 +362,15 @@ def picture(scene: Scene, kind: str) -> Figure:
                 ),
                 scene,
             )
+    # A notebook that has not imported pyplot knows no other way to show a figure.
+    figure._repr_png_ = partial(_png, figure)
     return figure
+
+
+def _png(figure: Figure) -> bytes:
+    with io.BytesIO() as file:
+        write(figure, file, "png")
+        return file.getvalue()
 
 
 def write(figure: Figure, file: IO[bytes], kind: str) -> None:
@@ -346,22 +400,46 @@ def scree(fit: PCAResult) -> Figure:
     return picture(Scene(fit), "scree")
 
 
-def scores(fit: PCAResult, rows: Data, groups: Groups = None, dimensions: int = 2) -> Figure:
-    """The rows on the first 2 or 3 components, coloured by a label each."""
+def scores(
+    fit: PCAResult,
+    rows: Data,
+    groups: Groups = None,
+    dimensions: int = 2,
+    *,
+    axes: Sequence[int] | None = None,
+    labels: Labels = False,
+) -> Figure:
+    """The rows on 2 or 3 components, coloured by a group each. `axes` counts from 1."""
     if dimensions not in (2, 3):
         raise InputError("dimensions must be 2 or 3")
-    return picture(Scene(fit, rows, groups), "scores" if dimensions == 2 else "scores3d")
+    kind = "scores3d" if dimensions == 3 or len(axes or ()) == 3 else "scores"
+    return picture(Scene(fit, rows, groups, axes, labels), kind)
 
 
-def biplot(fit: PCAResult, rows: Data, groups: Groups = None) -> Figure:
+def biplot(
+    fit: PCAResult,
+    rows: Data,
+    groups: Groups = None,
+    *,
+    axes: Sequence[int] | None = None,
+    labels: Labels = False,
+) -> Figure:
     """Scores, with an arrow for each variable's loadings."""
-    return picture(Scene(fit, rows, groups), "biplot")
+    return picture(Scene(fit, rows, groups, axes, labels), "biplot")
 
 
-def correlation_circle(fit: PCAResult) -> Figure:
-    """Each variable's correlations with the first two components."""
-    return picture(Scene(fit), "circle")
+def correlation_circle(fit: PCAResult, *, axes: Sequence[int] | None = None) -> Figure:
+    """Each variable's correlations with two components."""
+    return picture(Scene(fit, axes=axes), "circle")
 
 
-def overview(fit: PCAResult, rows: Data = None, groups: Groups = None) -> Figure:
-    return picture(Scene(fit, rows, groups), "overview")
+def overview(
+    fit: PCAResult,
+    rows: Data = None,
+    groups: Groups = None,
+    *,
+    axes: Sequence[int] | None = None,
+    labels: Labels = False,
+) -> Figure:
+    """The scree plot, scores, biplot and correlation circle."""
+    return picture(Scene(fit, rows, groups, axes, labels), "overview")

@@ -1,0 +1,75 @@
+"""The columns of a data frame: those that hold text, and those of given names."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from refpca.data.cells import is_missing
+from refpca.data.files.headers import holds_numbers
+from refpca.data.files.identifiers import hides_numbers
+from refpca.data.table import Data, column_names
+from refpca.errors import InputError
+from refpca.messages import listing
+
+_TEXT_TYPES = ("object", "str", "utf8", "categor", "enum", "dictionary")
+
+
+def _is_frame(data: Data) -> bool:
+    """One of pandas, Polars or Arrow."""
+    is_local = not hasattr(data, "__dask_graph__")
+    return is_local and any(hasattr(data, mark) for mark in ("itertuples", "iter_rows", "schema"))
+
+
+def _column(frame: Data, position: int) -> Any:
+    return frame.iloc[:, position] if hasattr(frame, "iloc") else frame[_names(frame)[position]]
+
+
+def _names(data: Data) -> tuple[str, ...]:
+    return column_names(data) or ()
+
+
+def _select(frame: Data, positions: Sequence[int]) -> Data:
+    if hasattr(frame, "iloc"):
+        return frame.iloc[:, list(positions)]
+    names = _names(frame)
+    return frame.select([names[j] for j in positions])
+
+
+def text_columns(data: Data) -> dict[int, list[Any]]:
+    """By position. Numbers written as text, or with something attached, do not count as text."""
+    if not _is_frame(data):
+        return {}
+    found = {}
+    types = data.dtypes if hasattr(data, "dtypes") else data.schema.types
+    for j, kind in enumerate(types):
+        if any(word in str(kind).lower() for word in _TEXT_TYPES):
+            column = _column(data, j)
+            cells = column.to_pylist() if hasattr(column, "to_pylist") else column.to_list()
+            present = [cell for cell in cells if not is_missing(cell)]
+            if present and all(isinstance(cell, str) for cell in present):
+                if not holds_numbers(present) and not hides_numbers(present, j == 0):
+                    found[j] = cells
+    return found
+
+
+def without_text(data: Data) -> tuple[Data, list[str]]:
+    """The other columns, and the names of those set aside."""
+    text, names = text_columns(data), _names(data)
+    if not text or len(text) == len(names):
+        return data, []
+    return _select(data, [j for j in range(len(names)) if j not in text]), [names[j] for j in text]
+
+
+def positions_of(wanted: Sequence[str], given: Sequence[str]) -> list[int]:
+    if tuple(wanted) == tuple(given):
+        return list(range(len(given)))
+    places = {name: j for j, name in enumerate(given)}
+    if absent := [name for name in wanted if name not in places]:
+        raise InputError(f"the columns differ from those fitted: add {listing(absent)}")
+    if len(places) < len(given) and (twice := [own for own in wanted if given.count(own) > 1]):
+        raise InputError(f"several columns are named {listing(twice)}; rename or drop one")
+    return [places[name] for name in wanted]
+
+
+def by_name(data: Data, wanted: Sequence[str]) -> Data:
+    """A frame's columns of these names, in this order. Anything else stays as it is."""
+    return _select(data, positions_of(wanted, _names(data))) if _is_frame(data) else data
