@@ -13,6 +13,7 @@ from . import (
     eigenvectors,
     engine,
     extremes,
+    nets,
     optimality,
     problem,
     retention,
@@ -36,6 +37,7 @@ _TOPICS = (
     weights,
     distortion,
     diagnostics,
+    nets,
     engine,
 )
 THEOREMS = {e.id: e for topic in _TOPICS for e in vars(topic).values() if isinstance(e, Entry)}

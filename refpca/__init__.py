@@ -11,11 +11,20 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from refpca import formulas, reference, testing, textbook
     from refpca.analysis.eigh import EighResult, eigh
+    from refpca.analysis.general.ica import ica
+    from refpca.analysis.nets.methods import (
+        elastic_map,
+        neural_gas,
+        principal_curve,
+        principal_tree,
+        som,
+    )
     from refpca.analysis.pairs import ClassWeights, RobustWeights
     from refpca.analysis.pca import pca, pca_from_covariance
     from refpca.analysis.relatives.correspondence import correspondence
     from refpca.analysis.relatives.embeddings import classical_mds, kernel_pca
     from refpca.analysis.relatives.fields import pod
+    from refpca.analysis.relatives.frechet import frechet_mean
     from refpca.analysis.relatives.planes import closest_fit
     from refpca.analysis.relatives.series import ssa
     from refpca.analysis.result import PCAResult
@@ -24,7 +33,7 @@ if TYPE_CHECKING:
     from refpca.data.files.tables import read
     from refpca.data.moments import Moments
     from refpca.estimator import PCA as PCA  # needs scikit-learn, so `import *` leaves it out
-    from refpca.output.reports import plots
+    from refpca.output.reports import plots, shapes
     from refpca.output.reports.explain import explain
     from refpca.output.reports.page import html_report
     from refpca.reference import Rejected, recheck
@@ -34,6 +43,7 @@ _SUBMODULES = {
     "formulas": "formulas",
     "plots": "output.reports.plots",
     "reference": "reference",
+    "shapes": "output.reports.shapes",
     "testing": "testing",
     "textbook": "textbook",
 }
@@ -49,6 +59,15 @@ _HOMES = {
     "analysis.relatives.series": ("ssa",),
     "analysis.relatives.fields": ("pod",),
     "analysis.relatives.planes": ("closest_fit",),
+    "analysis.relatives.frechet": ("frechet_mean",),
+    "analysis.general.ica": ("ica",),
+    "analysis.nets.methods": (
+        "elastic_map",
+        "neural_gas",
+        "principal_curve",
+        "principal_tree",
+        "som",
+    ),
     "estimator": ("PCA",),
     "output.reports.page": ("html_report",),
     "reference": ("Rejected", "recheck"),
@@ -74,19 +93,27 @@ __all__ = [
     "closest_fit",
     "correspondence",
     "eigh",
+    "elastic_map",
     "explain",
     "formulas",
+    "frechet_mean",
     "html_report",
+    "ica",
     "kernel_pca",
     "load",
+    "neural_gas",
     "pca",
     "pca_from_covariance",
     "pca_with_gaps",
     "plots",
     "pod",
+    "principal_curve",
+    "principal_tree",
     "read",
     "recheck",
     "reference",
+    "shapes",
+    "som",
     "ssa",
     "svd",
     "tensor_pca",

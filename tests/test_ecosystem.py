@@ -53,8 +53,9 @@ def test_frames_keep_their_names_and_their_large_integers(frame):
     data = frame({"id": [2**62 + 1, 2**62 + 3], "x": [0.5, 0.5]})
     fit = refpca.pca(data, 3)
     assert (fit.variables, fit.text.eigenvalues) == (("id", "x"), ("2.00", "0"))
-    with pytest.raises(refpca.InputError, match="select id, x"):
-        fit.transform(data[["x", "id"]])
+    assert fit.transform(data[["x", "id"]]) == fit.transform(data)
+    with pytest.raises(refpca.InputError, match="add id"):
+        fit.transform(data[["x"]])
     assert refpca.pca(frame({"a": [1.0, None, 2.0]}), missing="drop").n_observations == 2
 
 
@@ -62,6 +63,8 @@ def test_labels_in_another_order_are_refused():
     frame = pd.DataFrame(ROWS, columns=list("abc"))
     numbered = pd.DataFrame(ROWS, columns=["x1", "x2", "x3"])
     assert refpca.pca(ROWS).transform(frame) == refpca.pca(numbered).transform(ROWS)
+    fit = refpca.pca(numbered)
+    assert fit.transform(numbered[["x2", "x1", "x3"]]) == fit.transform(ROWS)
     cells = frame.abs() + 1
     pairs = cells @ cells.T
     assert refpca.pca(frame, pair_weights=pairs).eigenvalues == (
@@ -83,8 +86,7 @@ def test_labels_in_another_order_are_refused():
         lambda: assert_pca(frame, [1], scale=per_column),
         lambda: assert_pca(frame, [1], weights=per_row),
         lambda: refpca.pca(frame, pair_weights=refpca.ClassWeights(per_row)),
-        lambda: refpca.pca(numbered).transform(numbered[["x2", "x1", "x3"]]),
-        lambda: plots.scores(refpca.pca(frame), frame[list("cba")]),
+        lambda: plots.scores(refpca.pca(frame), frame.set_axis(list("cbd"), axis=1)),
         lambda: plots.scores(refpca.pca(frame), frame, per_row),
         lambda: refpca.kernel_pca(frame).transform(frame[list("cba")]),
     ):

@@ -163,7 +163,7 @@ def test_pictures_name_what_fits_and_say_the_rest():
     with matplotlib.rc_context({"axes.formatter.use_mathtext": True}):
         fit = refpca.pca(few, 5)
         shown = texts(plots.biplot(fit, few, ["_ctl", "b"] * 6, axes=(2, 3), labels=True))
-    assert {*few.columns, "_ctl", " row11"} <= shown and "$" not in "".join(shown)
+    assert {*few.columns, "_ctl", " row11 "} <= shown and "$" not in "".join(shown)
     assert {text[:3] for text in shown if text.startswith("PC")} == {"PC2", "PC3"}
     assert "of 40 variables are named" in "".join(
         texts(plots.correlation_circle(refpca.pca(rows, 5)))

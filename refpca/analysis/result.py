@@ -17,14 +17,14 @@ from refpca.analysis.base import (
     optional_vector,
     vector,
 )
-from refpca.analysis.covariance import Covariance, variable_names
+from refpca.analysis.covariance import Covariance
 from refpca.analysis.diagnostics import Diagnostics
 from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector, round_root
 from refpca.analysis.methods import TextbookGuesser
 from refpca.analysis.options import Precision
 from refpca.data.cells import exact
 from refpca.data.floats import decimals_of
-from refpca.data.frames import by_name, positions_of, text_columns, without_text
+from refpca.data.frames import matched, text_columns, without_text
 from refpca.data.moments import RowKeeper, observed
 from refpca.data.table import (
     Data,
@@ -196,18 +196,14 @@ class PCAResult(Result):
 
     def _tables(self, rows: Data) -> Iterator[Table]:
         """New rows, in parts. Where they name their columns, the fitted ones are found by name."""
-        fitted, given = self.variables, column_names(rows)
-        # The names x1, x2, ... may be ours, for a table that had none.
-        is_named = fitted != variable_names(None, len(fitted)) or set(given or ()) >= set(fitted)
-        rows = self._read(by_name(rows, fitted) if is_named else without_text(rows)[0])
-        names = (column_names(rows) or fitted) if is_named else fitted
-        order = positions_of(fitted, names)
+        rows, order, width = matched(rows, self.variables)
+        rows = self._read(rows)
         if self._fills and not isinstance(rows, Table | TableSource):
             fills = dict(zip(order, self._fills, strict=True))
-            parts = observed(rows, None, "mean", [0], len(names))
+            parts = observed(rows, None, "mean", [0], width)
             tables: Iterator[Table] = (part.filled(fills).table for part in parts)
         else:
-            tables = table_chunks(rows, len(names))
+            tables = table_chunks(rows, width)
         return (table.take_columns(order) for table in tables)
 
     def transform(self, rows: Data, whiten: bool = False, *, frame: bool = False) -> Any:

@@ -35,7 +35,17 @@ COMMANDS = {
     "ssa": "singular spectrum analysis of a series",
     "pod": "proper orthogonal decomposition of snapshots",
     "closest-fit": "Pearson's line or plane of closest fit",
+    "ica": "independent components, and projection pursuit by kurtosis",
+    "frechet-mean": "the most central points of a matrix of distances",
 }
+_NETS = {
+    "principal-curve": "a chain of nodes through the middle of the rows",
+    "elastic-map": "a grid of nodes that resists stretching and bending",
+    "principal-tree": "a branching net, grown by a grammar",
+    "som": "a batch self-organising map",
+    "neural-gas": "batch neural gas",
+}
+COMMANDS |= _NETS
 
 
 class Parser(argparse.ArgumentParser):
@@ -101,7 +111,7 @@ def _run(arguments: Sequence[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         _overview().parse_args(arguments)
     name, *rest = arguments
-    command = import_module(f"refpca.cli.{name.replace('-', '_')}")
+    command = import_module("refpca.cli." + ("nets" if name in _NETS else name.replace("-", "_")))
     parser = Parser(prog=f"refpca {name}", description=command.__doc__)
     command.add_arguments(parser)
     parsed = parser.parse_args(rest)

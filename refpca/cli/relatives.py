@@ -33,6 +33,17 @@ def add_common_arguments(parser: ArgumentParser, data: str, keep: bool = True) -
     add_reading_options(parser)
 
 
+def add_plot_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--plot", metavar="FILE", help="draw to a .png, .svg or .pdf file")
+
+
+def draw(arguments: Namespace, picture: str, *subject: Any) -> None:
+    if arguments.plot:
+        from refpca.output.reports import plots, shapes
+
+        plots.save(getattr(shapes, picture)(*subject), arguments.plot)
+
+
 def open_data(arguments: Namespace, path: str | None = None, **overrides: object) -> FileTable:
     Precision.checked(arguments.digits)
     return open_files(arguments, [path or arguments.data], 1, missing="never", **overrides)

@@ -57,8 +57,10 @@ class RowOutput:
             )
         if arguments.residuals:
             wanted.append(_Quantity("residuals", "Residuals", fit.variables, text.residuals))
-        for quantity in wanted:  # any refusal comes before the first line of output
-            quantity.compute(Table([[0]] * len(fit.variables), [1] * len(fit.variables)))
+        if wanted:  # any refusal comes before the first line of output
+            first = next(data.parts()).table.take_rows([0])
+            for quantity in wanted:
+                quantity.compute(first)
 
     def grid(self, quantities: Sequence[_Quantity]) -> Grid:
         def rows() -> Iterator[tuple[str, ...]]:

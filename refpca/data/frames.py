@@ -6,9 +6,9 @@ from typing import Any
 from refpca.data.cells import is_missing
 from refpca.data.files.headers import holds_numbers
 from refpca.data.files.identifiers import hides_numbers
-from refpca.data.table import Data, column_names
+from refpca.data.table import Data, Table, column_names, whole_table
 from refpca.errors import InputError
-from refpca.messages import listing
+from refpca.messages import listing, numbered
 
 _TEXT_TYPES = ("object", "str", "utf8", "categor", "enum", "dictionary")
 
@@ -59,7 +59,7 @@ def without_text(data: Data) -> tuple[Data, list[str]]:
     return _select(data, [j for j in range(len(names)) if j not in text]), [names[j] for j in text]
 
 
-def positions_of(wanted: Sequence[str], given: Sequence[str]) -> list[int]:
+def _positions(wanted: Sequence[str], given: Sequence[str]) -> list[int]:
     if tuple(wanted) == tuple(given):
         return list(range(len(given)))
     places = {name: j for j, name in enumerate(given)}
@@ -70,6 +70,21 @@ def positions_of(wanted: Sequence[str], given: Sequence[str]) -> list[int]:
     return [places[name] for name in wanted]
 
 
-def by_name(data: Data, wanted: Sequence[str]) -> Data:
-    """A frame's columns of these names, in this order. Anything else stays as it is."""
-    return _select(data, positions_of(wanted, _names(data))) if _is_frame(data) else data
+def matched(rows: Data, fitted: Sequence[str]) -> tuple[Data, list[int], int]:
+    """New rows, the places of the fitted columns in them, and the width that they must have."""
+    given = column_names(rows)
+    # The names x1, x2, ... may be ours, for a table that had none.
+    is_named = list(fitted) != numbered("x", len(fitted)) or set(given or ()) >= set(fitted)
+    if not (is_named and given):
+        return without_text(rows)[0], list(range(len(fitted))), len(fitted)
+    places = _positions(fitted, given)
+    if _is_frame(rows):
+        return _select(rows, places), list(range(len(fitted))), len(fitted)
+    return rows, places, len(given)
+
+
+def new_table(rows: Data, fitted: Sequence[str]) -> Table:
+    rows, places, width = matched(rows, fitted)
+    if (table := whole_table(rows)).width != width:
+        raise InputError(f"the rows have {table.width} columns; give the {width} that were fitted")
+    return table.take_columns(places)

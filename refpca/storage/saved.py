@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from refpca.analysis.base import Result
 from refpca.analysis.covariance import Covariance
 from refpca.analysis.general.snapshot import SavedArray
+from refpca.analysis.nets.energy import Net
 from refpca.analysis.options import Precision
 from refpca.analysis.relatives.kernels import Kernel
 from refpca.analysis.retention import Rule
@@ -66,6 +67,18 @@ _COVARIANCE = record(
 _PRECISION = record(Precision.checked, digits=COUNT, max_bits=COUNT)
 _RULE = record(Rule, count=optional(COUNT), share=optional(RATIONAL), name=optional(TEXT))
 _KERNEL = record(Kernel, name=TEXT, gamma=RATIONAL, degree=COUNT, coef0=RATIONAL)
+_NET = record(
+    Net,
+    size=COUNT,
+    edges=sequence(sequence(COUNT)),
+    stars=sequence(sequence(COUNT)),
+    stretch=RATIONAL,
+    bend=RATIONAL,
+    decay=RATIONAL,
+    width=COUNT,
+    is_ranked=FLAG,
+)
+_DIGITS = COUNT._replace(read=lambda digits: Precision.checked(digits).digits)
 _HELD = either(
     lambda held: hasattr(held, "first"),
     "first",
@@ -187,6 +200,23 @@ KINDS = {
         "analysis.relatives.series.SSAResult",
         {"series": _TABLE, "window": COUNT, "precision": _PRECISION, "keep": COUNT},
         lambda r: (r._series, r._lagged.width, r._pairs.precision, r._pairs.count),
+    ),
+    "net": Kind(
+        "analysis.nets.result.NetResult",
+        {
+            "name": TEXT,
+            "table": _TABLE,
+            "metric": RATIONALS,
+            "net": _NET,
+            "nodes": sequence(RATIONALS),
+            "digits": _DIGITS,
+        },
+        lambda r: r._problem,
+    ),
+    "frechet_mean": Kind(
+        "analysis.relatives.frechet.FrechetResult",
+        {"costs": RATIONALS, "names": NAMES, "digits": _DIGITS},
+        lambda r: (r._costs, r._names, r.digits),
     ),
     "numbers": Kind(
         "analysis.general.snapshot.Snapshot",

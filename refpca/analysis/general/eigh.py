@@ -63,6 +63,15 @@ class GeneralEighResult(GeneralResult, EighResult):
 
         return of_eigh(self)
 
+    def _vectors(self, bits: int) -> Enclosure:
+        """Those of a problem with `b`."""
+        pairs, reduced = self._pairs, self._pairs.system.matrix
+        assert isinstance(reduced, Reduced)
+        found = (pairs.axes(bits) @ reduced.inverse_factor(bits)).trimmed(bits + 8)
+        turned = [_with_positive_pivot(row, found, pairs.step, bits) for row in found.rows]
+        radius = max(own.radius for own in turned)
+        return Enclosure([own.rows[0] for own in turned], radius, found.unit)
+
     @matrix
     def eigenvectors(self) -> RoundedGrid:
         """Orthonormal rows, or with `b`, rows v with v* B v = 1."""
@@ -70,12 +79,6 @@ class GeneralEighResult(GeneralResult, EighResult):
         if not isinstance(reduced, Reduced):
             rows: RoundedGrid = pairs.components
             return rows
-
-        def enclose(bits: int) -> Enclosure:
-            found = (pairs.axes(bits) @ reduced.inverse_factor(bits)).trimmed(bits + 8)
-            turned = [_with_positive_pivot(row, found, pairs.step, bits) for row in found.rows]
-            radius = max(own.radius for own in turned)
-            return Enclosure([own.rows[0] for own in turned], radius, found.unit)
 
         # A large B makes the vectors short, and so they get more places.
         b, factor = reduced.b.enclose(_ROUGH_BITS), reduced.inverse_factor(_ROUGH_BITS)
@@ -85,7 +88,9 @@ class GeneralEighResult(GeneralResult, EighResult):
         places = pairs.digits + max(0, decade(max(diagonal)) // 2)
         reach = reduced.size * (largest(factor.rows) + factor.radius)
         bound = Interval(-reach, reach, factor.unit)
-        return pairs.rounded_rows("the vectors", enclose, pairs.size, None, lambda _: places, bound)
+        return pairs.rounded_rows(
+            "the vectors", self._vectors, pairs.size, None, lambda _: places, bound
+        )
 
 
 def _least_eigenvalue(b: SymmetricMatrix, precision: Precision) -> Fraction:

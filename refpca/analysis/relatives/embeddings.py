@@ -107,6 +107,20 @@ class ScalingResult(Embedding):
         return not self._negative
 
 
+def squared_distances(
+    distances: Data, are_squared: bool, symmetrize: Symmetrize
+) -> tuple[list[list[int]], Fraction]:
+    """As integers and a unit."""
+    rows, unit = symmetric_entries(distances, symmetrize)
+    for i, row in enumerate(rows):
+        if row[i] or min(row) < 0:
+            place = i if row[i] else row.index(min(row))
+            raise CellError(
+                "distances must be 0 on the diagonal and never negative; correct it", i, place
+            )
+    return (rows, unit) if are_squared else ([[x * x for x in row] for row in rows], unit * unit)
+
+
 def classical_mds(
     distances: Data,
     digits: int = DEFAULT_DIGITS,
@@ -123,15 +137,8 @@ def classical_mds(
     (True, 2)
     """
     precision = Precision.checked(digits, max_bits)
-    rows, unit = symmetric_entries(distances, symmetrize)
-    for i, row in enumerate(rows):
-        if row[i] or min(row) < 0:
-            place = i if row[i] else row.index(min(row))
-            raise CellError(
-                "distances must be 0 on the diagonal and never negative; correct it", i, place
-            )
-    power = 1 if squared else 2
-    halves = Enclosure([[-(x**power) for x in row] for row in rows], 0, unit**power / 2)
+    squares, unit = squared_distances(distances, squared, symmetrize)
+    halves = -Enclosure(squares, 0, unit / 2)
     inner = centred(halves, halves)
     products = rational_matrix(inner.rows, inner.unit)
     # No squared distance exceeds four times the largest product.

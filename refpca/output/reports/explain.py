@@ -22,7 +22,7 @@ from refpca.messages import counted, numbered
 from refpca.output.document import Block, Formula, Grid, Heading, Paragraph, plain_data
 from refpca.output.printable import FORMAT_VERSION, Printable
 
-_SHOWN = 6
+_SHOWN, _SCORED = 6, 3
 
 
 class Explanation(Printable):
@@ -232,15 +232,12 @@ class _Derivation:
         if not self.table or not self.fit.n_components:
             return
         yield Heading("Scores")
-        yield Paragraph(
-            "A row's score on a component is its coordinate along that axis. The variance of each "
-            "column of scores is its eigenvalue."
-        )
+        yield Paragraph("A row's score on a component is its coordinate along that axis.")
         yield Formula("T = Xc V", r"T = X_c V")
-        first = self.fit.text.transform(self.table.take_rows(range(self.table.height)[:_SHOWN]))
+        first = self.fit.text.transform(self.table.take_rows(range(self.table.height)[:_SCORED]))
         header = ["", *numbered("PC", self.fit.n_components)[:_SHOWN]]
         rows = [[f"row {i}", *row[:_SHOWN]] for i, row in enumerate(first, 1)]
-        yield Grid(header, rows + [["..."] * len(header)] * (self.table.height > _SHOWN))
+        yield Grid(header, rows + [["..."] * len(header)] * (self.table.height > _SCORED))
 
     def deflation(self) -> Iterator[Block]:
         def deflated(bits: int) -> Enclosure:

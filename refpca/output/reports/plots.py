@@ -30,7 +30,7 @@ Groups = Iterable[Any] | None
 Labels = Iterable[Any] | bool
 """A name for each point, or True for the rows' own."""
 
-_COLOURS = (
+COLOURS = (
     "#0072b2",
     "#d55e00",
     "#009e73",
@@ -52,7 +52,9 @@ _FONTS = (
     "Hiragino Sans",
     "Arial Unicode MS",
 )
-_BARS, _NAMED_POINTS, _LABEL_LENGTH = 20, 50, 18
+_BARS, _LABEL_LENGTH = 20, 18
+_LINES_DOWN, _LETTERS_ACROSS = 30, 75
+"""How much of the points' type fits in a picture."""
 _NAMES_PER_SIDE = 14
 """So many fit in a column beside the arrows."""
 
@@ -175,14 +177,14 @@ class Scene:
 def _draw_scree(axes: Axes, scene: Scene) -> None:
     shown = range(min(_BARS, scene.size))
     places = [index + 1 for index in shown]
-    colours = [_COLOURS[0] if index < scene.kept else "#a9c7dc" for index in shown]
+    colours = [COLOURS[0] if index < scene.kept else "#a9c7dc" for index in shown]
     axes.bar(places, list(map(scene.share, shown)), color=colours, width=0.7)
     stick = [100 * float(piece.low) for piece in islice(stick_bounds(scene.size), _BARS)]
     axes.plot(
         places,
         stick,
         "o-",
-        color=_COLOURS[1],
+        color=COLOURS[1],
         ms=3,
         label=f"broken stick keeps {scene.fit._broken_stick}",
     )
@@ -206,14 +208,14 @@ def _draw_scree(axes: Axes, scene: Scene) -> None:
 def _draw_points(axes: Axes, scene: Scene, dimensions: int, behind_arrows: bool = False) -> None:
     columns = scene.scores[:dimensions]
     groups = list(map(str, scene.groups or [""] * len(columns[0])))
-    common = {name for name, _ in Counter(groups).most_common(len(_COLOURS))}
+    common = {name for name, _ in Counter(groups).most_common(len(COLOURS))}
     size = max(3, min(22, 4000 / len(groups)))
     handles, names, alpha = [], [], 0.45 if behind_arrows else 0.8
     for k, name in enumerate([*sorted(common), None]):
         if members := [
             i for i, g in enumerate(groups) if g == name or (name is None and g not in common)
         ]:
-            colour = _COLOURS[k] if name is not None else "#bbbbbb"
+            colour = COLOURS[k] if name is not None else "#bbbbbb"
             marker = _MARKERS[k % len(_MARKERS)]
             points = [[column[i] for i in members] for column in columns]
             handles.append(
@@ -233,17 +235,29 @@ def _draw_points(axes: Axes, scene: Scene, dimensions: int, behind_arrows: bool 
 
 
 def _name_points(axes: Axes, scene: Scene, dimensions: int) -> str:
-    """Names those farthest from the centre. Returns what the title should say of that."""
+    """Names as many as fit, from the outside in. Returns what the title should say of that."""
     if scene.labels is False:
         return ""
     points = list(zip(*scene.scores[:dimensions], strict=True))
     given = None if scene.labels is True else scene.labels
     names = row_names(scene.rows, given, len(points)) or numbered("", len(points))
-    for i in sorted(range(len(points)), key=lambda i: -hypot(*points[i]))[:_NAMED_POINTS]:
-        axes.text(*points[i], f" {_short(names[i])}", fontsize=6, color="#444444", va="center")
-    return f"\nthe outer {_NAMED_POINTS} of {len(points):,} points are named" * (
-        len(points) > _NAMED_POINTS
-    )
+    across, down = (high - low for low, high in (axes.get_xlim(), axes.get_ylim()))
+    line = max(down / _LINES_DOWN, 2 * across / _LETTERS_ACROSS * 0.9)
+    taken: list[tuple[float, float, float]] = []
+    for i in sorted(range(len(points)), key=lambda i: -hypot(*points[i])):
+        (x, y, *depth), name = points[i], f" {_short(names[i])} "
+        width = columns_taken(name) * line / 2
+        for left, height in (
+            (x + side, y + up * line) for up in (0, 0.7, -0.7) for side in (0, -width)
+        ):
+            if all(left > b or left + width < a or abs(height - h) >= line for a, b, h in taken):
+                align = "left" if left == x else "right"
+                axes.text(
+                    x, height, *depth, name, fontsize=6, color="#444444", va="center", ha=align
+                )
+                taken.append((left, left + width, height))
+                break
+    return f"\n{len(taken)} of {len(points):,} points are named" * (len(taken) < len(points))
 
 
 def _draw_scores(axes: Axes, scene: Scene) -> None:
@@ -343,6 +357,16 @@ _DRAWERS: dict[str, Callable[[Axes, Scene], None]] = {
 }
 
 
+@contextmanager
+def canvas(across: int = 1, down: int = 1) -> Iterator[Figure]:
+    with _style():
+        size = 5.6 * across, 3.9 * down
+        figure = require("matplotlib.figure", "plot").Figure(size, layout="constrained")
+        # A notebook that has not imported pyplot knows no other way to show a figure.
+        figure._repr_png_ = partial(_png, figure)
+        yield figure
+
+
 def picture(scene: Scene, kind: str) -> Figure:
     """One kind of picture, or for "overview" all the flat ones."""
     kinds = [kind]
@@ -351,10 +375,7 @@ def picture(scene: Scene, kind: str) -> Figure:
             ["scree", "circle"] if scene.rows is None else ["scree", "scores", "biplot", "circle"]
         )
     across, down = min(2, len(kinds)), (len(kinds) + 1) // 2
-    with _style():
-        figure = require("matplotlib.figure", "plot").Figure(
-            (5.6 * across, 3.9 * down), layout="constrained"
-        )
+    with canvas(across, down) as figure:
         for place, name in enumerate(kinds, 1):
             _DRAWERS[name](
                 figure.add_subplot(
@@ -362,8 +383,6 @@ def picture(scene: Scene, kind: str) -> Figure:
                 ),
                 scene,
             )
-    # A notebook that has not imported pyplot knows no other way to show a figure.
-    figure._repr_png_ = partial(_png, figure)
     return figure
 
 

@@ -1,0 +1,1 @@
+"""Nets of nodes: principal curves and trees, elastic maps, self-organising maps, neural gas."""
