@@ -60,6 +60,6 @@ def linear_bottleneck(proof: Script) -> None:
     axes = matrix("axes", p, m)
     proof.assume(orthonormal(U), orthonormal(axes), values >= 0, descending(values), m >= k)
     proof.example(U=AXES, axes=AXES, values=[2, 1], codes=[0, 1], decoder=[[0, 1]])
-    proof.use(eckart_young, U=U, Q=axes, values=values, Y=codes @ decoder)
+    proof.use(eckart_young, U=U, Q=axes, values=values, Y=codes @ decoder, k="k")
     error = f.squared_norm(f.svd_expansion(U, values, axes) - codes @ decoder)
     proof.show(error >= f.squared_norm(values) - f.squared_norm(part(values, 0, "k")))

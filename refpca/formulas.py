@@ -121,7 +121,7 @@ class Dense:
         if self.shape[1] != other.shape[0]:
             raise ValueError(f"cannot multiply shapes {self.shape} and {other.shape}")
         columns = other.T.rows
-        if all(type(x) is Fraction for x in self.entries + other.entries):
+        if all(type(x) is Fraction for row in (*self.rows, *columns) for x in row):
             # In whole numbers, since Fraction would reduce after every term.
             left, right = (list(map(whole_numbers, side)) for side in (self.rows, columns))
             return Dense.of(

@@ -172,3 +172,21 @@ def test_pictures_name_what_fits_and_say_the_rest():
     assert np.allclose(points, floats(fit.transform(few))[:, [2, 0]], atol=1e-4)
     with pytest.raises(InputError, match="axis"):
         plots.scores(fit, few, axes=(1, 12))
+
+
+def test_correlations_hold_for_other_rows_with_the_same_margins():
+    fit, rows = refpca.pca([[1, 1], [2, 2], [3, 4], [4, 3]]), [[1, 3], [2, 4], [3, 2], [4, 1]]
+    expected = np.corrcoef([1, 2, 3, 5], floats(fit.transform(rows)).T)[0, 1:]
+    assert np.allclose(floats(fit.correlations(rows, [[1], [2], [3], [5]])), expected)
+
+
+def test_invented_names_match_nothing_and_new_files_get_the_fitted_means(cli, write, tmp_path):
+    model = tmp_path / "model.json"
+    assert cli("fit", write("1.5,2\n4,1\n2,9\n"), "--save", model).status == 0
+    wider = write("0.5,1.5,2\n0.25,4,1\n")
+    assert cli("transform", model, wider).status == 2
+    with pytest.raises(InputError):
+        refpca.load(model).transform(refpca.read(wider))
+    fit = refpca.pca(pd.DataFrame({"a": [1, 2, 6], "b": [5, 1, 3]}))
+    new = refpca.read(write("b,a\n1,NA\n2,10\n"), missing="mean")
+    assert fit.transform(new) == fit.transform([[3, 1], [10, 2]])

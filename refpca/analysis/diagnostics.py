@@ -97,7 +97,7 @@ class Diagnostics(Projection):
         return pairs.settle_rows("Q", enclose, [places], 32)
 
     def correlations(self, table: Table, more: Table, weights: Table | None) -> RoundedGrid:
-        """A row per further column. On the fitted rows, whitened scores have variance 1."""
+        """A row per further column. Both variances are those over the rows that are given."""
         covariance = self.covariance
         self.check_whitening("a correlation")
         weights = weights or Table([[1] * table.height], [1])
@@ -120,8 +120,14 @@ class Diagnostics(Projection):
 
         def enclose(bits: int) -> Enclosure:
             pairs = zip(squares, more.denominators, strict=True)
-            factors = [Interval.point(1 / (unit * s * q * q)).sqrt(bits) for s, q in pairs]
-            return (self._scores(centred, True, bits) @ weighted).scale_columns(factors, bits)
+            factors = [Interval.point(1 / (s * q * q)).sqrt(bits) for s, q in pairs]
+            scores = self._scores(centred, True, bits).trimmed(2 * bits)
+            sums = scores.squared() @ Enclosure([[mass] for mass in masses])
+            spreads = [sums.entry(k, 0) for k in range(self.pairs.count)]
+            if any(own.lower <= 0 for own in spreads):
+                raise Unsettled(bits)
+            products = (scores @ weighted).scale_columns(factors, bits)
+            return products.scale_rows([own.sqrt(bits).reciprocal() for own in spreads], bits)
 
         places, extra_bits = [self.pairs.digits] * self.pairs.count, self.pairs.root_range_bits + 32
         rows = self.pairs.settle_rows("the correlations", enclose, places, extra_bits)

@@ -37,7 +37,7 @@ from refpca.data.table import (
 )
 from refpca.data.uncertainty import middles_and_radii
 from refpca.errors import InputError
-from refpca.messages import counted, listing
+from refpca.messages import counted
 
 
 def pca(
@@ -78,8 +78,8 @@ def pca(
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
     guesser = guesser_for(method)
-    rows, text = without_text(rows)
-    notices = [f"set aside as text: {listing(text)}"] if text else []
+    rows, notices = without_text(rows)
+    fills = rows.fills if isinstance(rows, TableSource) else None
     check_aligned(scale, rows, "columns", "scale")
     if not hasattr(rows, "npartitions"):  # Dask joins its weights by their labels
         check_aligned(weights, rows, "index", "weights")
@@ -107,9 +107,10 @@ def pca(
         moments = Moments.of_table(table)
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))
         weighted = pair_weighted(table, plain, pair_weights)
-        return PCAResult(weighted, precision, rule, guesser, notices)._reading(floats)
+        result = PCAResult(weighted, precision, rule, guesser, notices)
+        result._fills = fills
+        return result._reading(floats)
     keeper = RowKeeper()
-    fills = getattr(rows, "fills", None) if isinstance(rows, TableSource) else None
     if missing == "mean":
         moments, fills, gaps = mean_filled(rows, weights, keeper)
         notices += [f"filled {counted(gaps, 'gap')} with column means"] * bool(gaps)

@@ -198,8 +198,10 @@ class PCAResult(Result):
         """New rows, in parts. Where they name their columns, the fitted ones are found by name."""
         rows, order, width = matched(rows, self.variables)
         rows = self._read(rows)
+        fills = dict(zip(order, self._fills or self._covariance.mean or (), strict=False))
+        if isinstance(rows, TableSource) and rows.fills:
+            rows = rows.refilled(fills)
         if self._fills and not isinstance(rows, Table | TableSource):
-            fills = dict(zip(order, self._fills, strict=True))
             parts = observed(rows, None, "mean", [0], width)
             tables: Iterator[Table] = (part.filled(fills).table for part in parts)
         else:

@@ -1,6 +1,7 @@
 """The columns of a data frame: those that hold text, and those of given names."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from refpca.data.cells import is_missing
@@ -10,7 +11,7 @@ from refpca.data.table import Data, Table, column_names, whole_table
 from refpca.errors import InputError
 from refpca.messages import listing, numbered
 
-_TEXT_TYPES = ("object", "str", "utf8", "categor", "enum", "dictionary")
+_TEXT_TYPES = ("object", "str", "utf8", "categor", "enum", "dictionary", "date", "timestamp")
 
 
 def _is_frame(data: Data) -> bool:
@@ -45,18 +46,21 @@ def text_columns(data: Data) -> dict[int, list[Any]]:
             column = _column(data, j)
             cells = column.to_pylist() if hasattr(column, "to_pylist") else column.to_list()
             present = [cell for cell in cells if not is_missing(cell)]
-            if present and all(isinstance(cell, str) for cell in present):
+            if present and all(isinstance(cell, date) for cell in present):
+                found[j] = cells
+            elif present and all(isinstance(cell, str) for cell in present):
                 if not holds_numbers(present) and not hides_numbers(present, j == 0):
                     found[j] = cells
     return found
 
 
 def without_text(data: Data) -> tuple[Data, list[str]]:
-    """The other columns, and the names of those set aside."""
+    """The other columns, and a notice if any are set aside."""
     text, names = text_columns(data), _names(data)
     if not text or len(text) == len(names):
         return data, []
-    return _select(data, [j for j in range(len(names)) if j not in text]), [names[j] for j in text]
+    notice = f"set aside as text: {listing([names[j] for j in text])}"
+    return _select(data, [j for j in range(len(names)) if j not in text]), [notice]
 
 
 def _positions(wanted: Sequence[str], given: Sequence[str]) -> list[int]:
@@ -74,7 +78,7 @@ def matched(rows: Data, fitted: Sequence[str]) -> tuple[Data, list[int], int]:
     """New rows, the places of the fitted columns in them, and the width that they must have."""
     given = column_names(rows)
     # The names x1, x2, ... may be ours, for a table that had none.
-    is_named = list(fitted) != numbered("x", len(fitted)) or set(given or ()) >= set(fitted)
+    is_named = list(fitted) != numbered("x", len(fitted)) or set(given or ()) == set(fitted)
     if not (is_named and given):
         return without_text(rows)[0], list(range(len(fitted))), len(fitted)
     places = _positions(fitted, given)

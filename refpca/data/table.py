@@ -17,6 +17,8 @@ Data = Any
 """Rows of numbers: nested sequences, an iterator, an array, a data frame or a matrix."""
 
 CELLS_PER_CHUNK = 50_000
+FRACTION_ROWS = 250
+"""Unlike denominators multiply within a chunk, so rows of fractions come only so many at a time."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,12 @@ class TableSource(ABC):
     """Rows that are read exactly, and anew for each pass."""
 
     variables: tuple[str, ...]
+    fills: Sequence[Fraction] | None
+    """What it puts in each column's gaps, if it fills them."""
+
+    @abstractmethod
+    def refilled(self, fills: Mapping[int, Fraction]) -> "TableSource":
+        """The same rows, with other values in the gaps of these columns."""
 
     @property
     @abstractmethod
@@ -231,13 +239,18 @@ def _cells(row: Any, index: int, width: int | None) -> Sequence[Any]:
     return cells
 
 
+def has_fractions(row: Sequence[Any]) -> bool:
+    return any(type(cell) is Fraction or (type(cell) is str and "/" in cell) for cell in row)
+
+
 def cell_chunks(data: Data, width: int | None = None) -> Iterator[list[Sequence[Any]]]:
     """The rows as they are, checked to be equally long, a bounded number at a time."""
     rows, count = iter(_rows(data)), 0
     for first in rows:
         chunk = [_cells(first, count, width)]
         width = len(chunk[0])
-        rest = islice(rows, rows_per_chunk(width) - 1)
+        most = rows_per_chunk(width)
+        rest = islice(rows, (min(most, FRACTION_ROWS) if has_fractions(chunk[0]) else most) - 1)
         chunk += [_cells(row, i, width) for i, row in enumerate(rest, count + 1)]
         count += len(chunk)
         yield chunk

@@ -23,12 +23,14 @@ from refpca.engine.bounds.certify import (
     certify_roots,
     polynomial_of,
 )
+from refpca.engine.bounds.distinct import annihilates, integer_form
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import Interval, floor_scaled, power_of_two, sign
 from refpca.engine.bounds.matrices import SymmetricMatrix
 from refpca.engine.bounds.rounded import brief
 from refpca.engine.bounds.rounding import undecided
 from refpca.engine.integers.product import Matrix, shifted
+from refpca.engine.search.minimal import minimal_polynomial, start_vectors
 from refpca.engine.search.nullspace import null_vectors
 from refpca.engine.search.recognise import recognise
 from refpca.engine.search.refine import Basis, Goal, afresh, guess, refine
@@ -77,6 +79,8 @@ class Solver:
         self._equal: set[range] = set()
         self._rational: dict[range, Fraction] = {}
         self._attempts: dict[tuple[Polynomial, tuple[range, ...]], bool] = {}
+        self._degrees_tried: set[int] = set()
+        self._minimal: list[Polynomial] = []
         self._points: set[Fraction] = set()  # eigenvalues that an earlier spectrum gave exactly
         # One fine enclosure serves the later, coarser ones.
         matrix.enclose(min(bits, max_bits) + tuning.ENCLOSURE_GUARD_BITS)
@@ -160,11 +164,33 @@ class Solver:
         polynomial = tuple(map(Fraction, guessed or ()))
         return -polynomial[0] if polynomial and self._prove_roots(clusters, polynomial) else None
 
+    def _prove_all_ties(self, clusters: Sequence[Cluster]) -> bool:
+        """Try to prove that there are only as many distinct eigenvalues as clusters."""
+        spans = {cluster.indices for cluster in clusters}
+        ties = len({cluster.indices for cluster in clusters if not self._is_single(cluster)})
+        if len(spans) in self._degrees_tried or ties < max(
+            tuning.MANY_TIES, len(clusters) // tuning.MANY_TIES
+        ):
+            return False
+        self._degrees_tried.add(len(spans))
+        if (form := integer_form(self.matrix)) is None:
+            return False
+        matrix, scales, unit = form
+        guessed = minimal_polynomial(_copy(matrix), list(scales), len(spans)) or ()
+        coefficients = list(guessed[1:])
+        starts = start_vectors(max(map(len, spans)), len(matrix))
+        if len(coefficients) != len(spans) or not annihilates(matrix, coefficients, starts):
+            return False
+        self._equal.update(spans)
+        self._minimal = [tuple(c * unit**power for power, c in enumerate(coefficients, 1))]
+        return True
+
     def polynomials(self) -> list[Polynomial]:
         """Those whose roots have been proved to be eigenvalues, so far."""
         exact = sorted(self._points | _points_of(self._state[0]))
         points: list[Polynomial] = [(-value,) for value in exact]
-        return [key[0] for key, holds in list(self._attempts.items()) if holds] + points
+        proved = [key[0] for key, holds in list(self._attempts.items()) if holds]
+        return self._minimal + proved + points
 
     def compare(self, index: int, value: Fraction) -> int:
         """The exact sign of eigenvalue - value."""
@@ -193,6 +219,8 @@ class Solver:
             cluster = clusters[index]
             indices = cluster.indices
             if self._is_single(cluster) or self._prove_roots([cluster], (Fraction(0),)):
+                return indices
+            if self._prove_all_ties(clusters):
                 return indices
             # An irrational eigenvalue shares its multiplicity with all of its conjugates.
             alike = {c.indices: c for c in clusters if len(c.indices) == len(indices)}

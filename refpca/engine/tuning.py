@@ -88,3 +88,7 @@ MOST_CANCELLED_BITS = 10_000
 def tie_bits(size: int) -> int:
     """Spent on choosing axes within a tie (workloads: tie)."""
     return 3 * size.bit_length() + 8
+
+
+MANY_TIES = 8
+"""The minimal polynomial is tried from so many open ties, and one per so many eigenvalues."""

@@ -199,7 +199,7 @@ KINDS = {
     "ssa": Kind(
         "analysis.relatives.series.SSAResult",
         {"series": _TABLE, "window": COUNT, "precision": _PRECISION, "keep": COUNT},
-        lambda r: (r._series, r._lagged.width, r._pairs.precision, r._pairs.count),
+        lambda r: (r._series, r._window, r._pairs.precision, r._pairs.count),
     ),
     "net": Kind(
         "analysis.nets.result.NetResult",

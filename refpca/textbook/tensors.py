@@ -66,5 +66,7 @@ def _cycle(flat: Dense, shape: Sequence[int], iteration: Iteration) -> Iterator[
     factors = [iteration.start(size) for size in shape]
     while True:
         for k, unfolded in enumerate(unfoldings):
-            factors[k] = f.tensor_update(unfolded, kronecker(factors[:k] + factors[k + 1 :]))
-        yield Step(tuple(factors), f.squared_norm(flat - kronecker(factors)) / 2)
+            others = kronecker(factors[:k] + factors[k + 1 :])
+            factors[k] = f.tensor_update(unfolded, others)
+        residual = unfoldings[-1] - factors[-1] @ others.T
+        yield Step(tuple(factors), sum(x * x for x in residual.entries) / Decimal(2))

@@ -126,11 +126,14 @@ def ica(rows: Data, digits: int = DEFAULT_DIGITS, *, max_bits: int = DEFAULT_MAX
     >>> ica([[s + t, t] for s in (-1, 1) for t in (-1, 0, 0, 1)], 3).text.kurtosis
     ('-1.000', '-2.000')
     """
-    precision, table = Precision.checked(digits, max_bits), whole_table(without_text(rows)[0])
+    rows, notices = without_text(rows)
+    precision, table = Precision.checked(digits, max_bits), whole_table(rows)
     if table.width > MOST_VARIABLES:
         raise InputError(
             f"ica takes at most {MOST_VARIABLES} columns; give the scores of the leading components"
         )
     mean = Moments.of_table(table).mean
     solved = general_eigh(_moment_matrices(table.minus(mean)), precision, None, False, False)
-    return ICAResult(solved, table, mean)._settled()
+    result = ICAResult(solved, table, mean)._settled()
+    result._notices += tuple(notices)
+    return result

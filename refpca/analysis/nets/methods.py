@@ -47,7 +47,7 @@ def _decay(value: Any) -> Fraction:
 def _fit(
     name: str, rows: Data, digits: int, scale: Scale, net: Net, grows: bool = False
 ) -> NetResult:
-    digits, (rows, _) = Precision.checked(digits).digits, without_text(rows)
+    digits, (rows, notices) = Precision.checked(digits).digits, without_text(rows)
     check_aligned(scale, rows, "columns", "scale")
     table = whole_table(rows)
     if table.height * net.size > MOST_PAIRS:
@@ -61,7 +61,9 @@ def _fit(
         )
     metric = [1 / own for own in covariance.squared_scales or [Fraction(1)] * table.width]
     search = Search(Cloud(table, metric), covariance.mean or ())
-    return NetResult(name, table, metric, *(search.grow if grows else search.fit)(net), digits)
+    result = NetResult(name, table, metric, *(search.grow if grows else search.fit)(net), digits)
+    result._notices += tuple(notices)
+    return result
 
 
 def principal_curve(

@@ -30,7 +30,7 @@ from refpca.data.table import (
     whole_table,
 )
 from refpca.engine.bounds.enclosure import Enclosure
-from refpca.engine.bounds.matrices import SymmetricMatrix
+from refpca.engine.bounds.matrices import Gram, SymmetricMatrix
 from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import CellError, InputError, Undecided
 from refpca.messages import counted, numbered
@@ -46,7 +46,8 @@ class Embedding(Result):
         keep: int | None,
         names: Sequence[str] | None,
     ) -> None:
-        keep = None if keep is None else whole_number(keep, "keep", 0, inner.size)
+        points = len(inner.column_weights) if isinstance(inner, Gram) else inner.size
+        keep = None if keep is None else whole_number(keep, "keep", 0, points)
         system = Eigensystem(inner, precision.bits, precision.max_bits, None, keep)
         positive = inner.known_rank
         if positive is None:
@@ -159,8 +160,10 @@ class KernelResult(Embedding):
         check_side(table.height)
         self._kernel, self._table = kernel, table
         self._within = lru_cache(maxsize=1)(partial(kernel.between, table, table))
-        products: SymmetricMatrix = centred_gaussian(kernel, table)
-        if kernel.name != "gaussian":
+        products: SymmetricMatrix | None = kernel.centred_features(table)
+        if kernel.name == "gaussian":
+            products = centred_gaussian(kernel, table)
+        elif products is None:
             inner = centred(self._within(0), self._within(0))
             products = rational_matrix(inner.rows, inner.unit)
         super().__init__(products, precision, keep, names)

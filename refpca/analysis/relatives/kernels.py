@@ -1,13 +1,16 @@
 """Kernel matrices, exact where they are rational and enclosed where they are not. Trusted."""
 
+from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
-from math import lcm
+from itertools import combinations_with_replacement
+from math import comb, factorial, lcm, prod
 
 from refpca.data.table import Table
 from refpca.engine.bounds.derived import Enclosed
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import magnitude, power_of_two
+from refpca.engine.bounds.matrices import Gram
 from refpca.engine.bounds.rounded import decimal_context
 from refpca.engine.integers.backends import product
 from refpca.engine.integers.product import dot, transpose
@@ -69,6 +72,30 @@ class Kernel:
         return Enclosure(
             [[values[square] for square in row] for row in squares], 2, power_of_two(-bits)
         )
+
+    def centred_features(self, table: Table) -> Gram | None:
+        """Z with Z'Z the centred kernel, if the kernel has fewer features than there are rows.
+
+        By the multinomial theorem, each monomial of the columns is a feature, with a weight.
+        """
+        degree, gamma, coef0, n = self.degree, self.gamma, self.coef0, table.height
+        if self.name == "linear":
+            degree, gamma, coef0 = 1, Fraction(1), Fraction(0)
+        elif self.name != "polynomial" or coef0 < 0:
+            return None
+        orders = range(1 if coef0 else degree, degree + 1)
+        if sum(comb(table.width + order - 1, order) for order in orders) >= n:
+            return None
+        features, weights = [], []
+        for order in orders:
+            for chosen in combinations_with_replacement(range(table.width), order):
+                values = list(map(prod, zip(*(table.columns[j] for j in chosen), strict=True)))
+                total, bottom = sum(values), n * prod(table.denominators[j] for j in chosen)
+                powers = [degree - order, *Counter(chosen).values()]
+                ways = factorial(degree) // prod(map(factorial, powers))
+                features.append([n * value - total for value in values])
+                weights.append(ways * gamma**order * coef0 ** (degree - order) / bottom**2)
+        return Gram(features, weights, [Fraction(1)] * n)
 
 
 def _exp_minus(x: Fraction, bits: int) -> int:

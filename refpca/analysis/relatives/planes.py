@@ -27,7 +27,10 @@ _VERTICAL_BITS = 256
 
 
 class PlaneResult(Result):
-    """The plane passes through the centroid, and its normal is the last component."""
+    """The plane passes through the centroid, and its normal is the last component.
+
+    With fewer rows than columns, the normal is the first component that has no variance.
+    """
 
     def __init__(self, covariance: Covariance, precision: Precision) -> None:
         self._covariance, size = covariance, len(covariance.variables)
@@ -36,7 +39,9 @@ class PlaneResult(Result):
         system = Eigensystem(covariance.matrix, precision.bits, precision.max_bits)
         points = counted(covariance.n_observations or 0, "point")
         title = f"Closest fit to {points} in {size} dimensions"
-        super().__init__(Eigenpairs(system, precision, size), title)
+        # A wide table has very many normals, and the last would need all the others to be found.
+        count = system.rank + 1 if system.gram and system.rank else size
+        super().__init__(Eigenpairs(system, precision, count), title)
         for end, name in ((0, "line"), (-1, "plane")):
             if self.multiplicities[end] > 1:
                 self._notices += (
@@ -81,6 +86,11 @@ class PlaneResult(Result):
         units = [*(variances[-1] / variance for variance in variances[:-1]), variances[-1]]
         pairs = zip([*slopes, intercept], units, strict=True)
         return [round_places(value, self.digits - 1 - decade(unit) // 2) for value, unit in pairs]
+
+    @property
+    def multiplicities(self) -> tuple[int, ...]:
+        own = self._pairs.multiplicities
+        return own + own[-1:] * (self._pairs.system.size - len(own))
 
     def _labels(self, array: str) -> Labels:
         names = self._covariance.variables

@@ -1,6 +1,6 @@
 """Singular spectrum analysis: PCA of a series' sliding windows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from operator import add
 from typing import Any
@@ -13,19 +13,37 @@ from refpca.analysis.base import (
     optional_vector,
     vector,
 )
-from refpca.analysis.covariance import covariance_of
+from refpca.analysis.covariance import rational_matrix
 from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
-from refpca.data.moments import Moments
+from refpca.data.moments import check_side
 from refpca.data.table import Table, TableSource, is_listing, whole_table
 from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.matrices import Gram, SymmetricMatrix
 from refpca.engine.bounds.rounded import RoundedNumber
 from refpca.engine.bounds.rounding import decade
 from refpca.engine.eigensystem import Eigensystem
+from refpca.engine.integers.product import dot
 from refpca.errors import InputError
 from refpca.messages import counted
+from refpca.progress import track
 
 _MAX_CELLS = 20_000_000
+_CELLS_AT_ONCE = 200_000
+
+
+def _lagged_products(values: list[int], window: int) -> list[list[int]]:
+    """T'T. Along a diagonal, each entry differs from the last by one product at either end."""
+    height = len(values) - window + 1
+    rows = [[dot(values[:height], values[j : j + height]) for j in range(window)]]
+    for i in range(window - 1):
+        leaving, entering = values[i], values[i + height]
+        moved = (
+            x - leaving * values[j] + entering * values[j + height]
+            for j, x in enumerate(rows[i][:-1])
+        )
+        rows.append([rows[0][i + 1], *moved])
+    return rows
 
 
 class SSAResult(Result):
@@ -37,25 +55,45 @@ class SSAResult(Result):
         height = series.height - window + 1
         if window * height > _MAX_CELLS:
             raise InputError(f"the windows hold over {_MAX_CELLS:,} values; use a shorter window")
-        self._lagged = Table([values[j : j + height] for j in range(window)], [bottom] * window)
+        self._window = window
         self._most = most = min(window, height)
         count = most if keep is None else whole_number(keep, "keep", 0, most)
-        covariance = covariance_of(Moments.of_table(self._lagged), False, False, Fraction(1))
-        system = Eigensystem(covariance.matrix, precision.bits, precision.max_bits, None, keep)
-        pairs, self._trace = Eigenpairs(system, precision, count), covariance.trace
+        check_side(most)
+        unit = Fraction(1, bottom * bottom)
+        products: SymmetricMatrix
+        if height < window:
+            windows = [values[i : i + window] for i in range(height)]
+            products = Gram(windows, [unit] * height, [Fraction(1)] * window)
+        else:
+            products = rational_matrix(_lagged_products(values, window), unit)
+        system = Eigensystem(products, precision.bits, precision.max_bits, None, keep)
+        pairs = Eigenpairs(system, precision, count)
+        self._trace = unit * dot(list(self._counts()), [x * x for x in values])
         title = f"Singular spectrum of {counted(series.height, 'value')}, window {window}"
         super().__init__(pairs, title, () if keep is None else pairs.cut_notices())
         self._places = self.digits - 1 - decade(Fraction(max(map(abs, values)) or bottom, bottom))
 
-    def _averaged(self, windows: Enclosure, bits: int) -> Enclosure:
-        """The mean of each antidiagonal, as one row. A mean is as certain as its terms."""
+    def _counts(self) -> Iterator[int]:
+        """How many windows hold each value."""
         length = self._series.height
-        sums = [0] * length
-        for lag, row in enumerate(windows.rows):
-            sums[lag : lag + len(row)] = map(add, sums[lag : lag + len(row)], row)
-        counts = (min(t + 1, self._most, length - t) for t in range(length))
-        means = [(total << bits) // count for total, count in zip(sums, counts, strict=True)]
-        return Enclosure([means], (windows.radius << bits) + 1, windows.unit / (1 << bits))
+        return (min(t + 1, self._most, length - t) for t in range(length))
+
+    def _averaged(self, axes: Enclosure, bits: int) -> Enclosure:
+        """The windows' projections, averaged into one row. A mean is as certain as its terms."""
+        (values,), (bottom,), window = self._series.columns, self._series.denominators, self._window
+        sums, radius, height = [0] * len(values), 0, len(values) - window + 1
+        step = max(window, _CELLS_AT_ONCE // window)
+        for start in track(range(0, height, step), "reconstructing"):
+            stop = min(start + step, height)
+            lagged = Enclosure([values[start + j : stop + j] for j in range(window)])
+            part = axes.T @ (axes @ lagged)
+            radius = max(radius, part.radius)
+            for lag, row in enumerate(part.rows):
+                sums[start + lag : stop + lag] = map(add, sums[start + lag : stop + lag], row)
+        means = [
+            (total << bits) // count for total, count in zip(sums, self._counts(), strict=True)
+        ]
+        return Enclosure([means], (radius << bits) + 1, axes.unit**2 / (bottom << bits))
 
     def _series_of(self, group: Iterable[int], rest: bool = False) -> Iterable[RoundedNumber]:
         """The part of the series along these components, or all but that part."""
@@ -67,14 +105,13 @@ class SSAResult(Result):
                 for k in group
             }
         )
-        lagged = Enclosure(self._lagged.columns, 0, Fraction(1, self._lagged.denominators[0]))
+        whole = self._series.enclosure().T
 
         def enclose(bits: int) -> Enclosure:
-            part = Enclosure([[0] * len(lagged.rows[0])] * len(lagged.rows), 0, lagged.unit)
+            part = Enclosure([[0] * self._series.height], 0, whole.unit)
             if chosen:
-                axes = self._pairs.axes(bits).take(chosen)
-                part = axes.T @ (axes @ lagged).trimmed(bits + 8)
-            return self._averaged(lagged - part if rest else part, bits)
+                part = self._averaged(self._pairs.axes(bits).take(chosen), bits).trimmed(bits + 8)
+            return whole - part if rest else part
 
         return self._pairs.settle_rows("the series", enclose, [self._places], 32)[0]
 

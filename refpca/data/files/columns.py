@@ -225,8 +225,10 @@ def find_layout(
                 f"the model needs the columns {listing(absent)}; add them, or say with --columns "
                 f"which of {listing(names)} stand for its {len(options.fitted)}, in its order"
             )
-    elif options.fitted:
+    elif options.fitted and header and list(options.fitted) != [names[j] for j in columns.numeric]:
         options = replace(options, columns=options.fitted)
+    elif options.fitted and header:  # by position, since a name may occur twice
+        options = replace(options, columns=tuple(f"{j + 1}-{j + 1}" for j in columns.numeric))
     if labels is None and len(filled) > 1:
         if _NO_NAME.fullmatch(given[filled[0]]) if header else contents.has_row_names:
             labels = filled[0]

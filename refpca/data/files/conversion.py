@@ -140,7 +140,9 @@ class Converter:
             found = found.filled(dict(enumerate(self.options.fills)))
         carried = [[columns[j][i].strip() for i in found.kept] for j in layout.carried]
         more = (
-            self._supplementary([records[i] for i in found.kept]) if layout.supplementary else None
+            self._supplementary([records[i] for i in found.kept])
+            if layout.supplementary not in ([], layout.used)
+            else None
         )
         part = Part(
             found.table, found.weights, labels, groups, found.gaps, numbers, plain, carried, more
@@ -149,9 +151,7 @@ class Converter:
 
     def _supplementary(self, records: list[Record]) -> Table | None:
         """Read like the others, except that a gap cannot be mended without changing the fit."""
-        layout = replace(
-            self.layout, used=self.layout.supplementary, weights=None, supplementary=[]
-        )
+        layout = replace(self.layout, used=self.layout.supplementary, weights=None)
         reader = replace(self, layout=layout, options=replace(self.options, missing="never"))
         part, _ = reader.part(records)
         return part.table if part else None
@@ -164,7 +164,11 @@ class Converter:
                 is_code
             )
         problem = "the value is missing; fill it in"
-        if allows_gaps:
+        if self.layout.used[0] in self.layout.supplementary:
+            problem += ", or remove the row; --missing does not cover supplementary columns"
+        elif self.options.fills:
+            problem += ", or give --missing drop, or --missing mean to use the model's mean"
+        elif allows_gaps:
             problem += (
                 ", or give --missing drop to leave such rows out, --missing mean to use its "
                 "column's mean or --missing iterate to fit around the gaps"

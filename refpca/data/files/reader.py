@@ -18,7 +18,7 @@ from refpca.data.files.records import Record
 from refpca.data.files.sources import Source
 from refpca.data.files.triangles import is_triangle
 from refpca.data.moments import Moments
-from refpca.data.table import rows_per_chunk
+from refpca.data.table import FRACTION_ROWS, has_fractions, rows_per_chunk
 from refpca.errors import InputError
 from refpca.messages import counted, listing, printable
 from refpca.progress import track
@@ -46,6 +46,8 @@ class TableFile:
             self.layout = find_layout(sample, [], options, source.contents, source.delimiter)
             if late := self._late_rows(rest):
                 self.layout = find_layout(sample, late, options, source.contents, source.delimiter)
+        last = sample[-1][1]
+        self._has_fractions = has_fractions([last[j] for j in self.layout.used if j < len(last)])
         naming = self.layout.naming
         self._classes = totals.recurring(
             [cells[naming] for _, cells in sample if naming is not None and naming < len(cells)]
@@ -96,6 +98,7 @@ class TableFile:
 
     def batches(self) -> Iterator[list[Record]]:
         size, first = rows_per_chunk(len(self.layout.names)), self.layout.first_line
+        size = min(size, FRACTION_ROWS) if self._has_fractions else size
         with self._naming_errors():
             # A commented row just above the data may be its first row, so it is looked at too.
             records: Iterator[Record] = dropwhile(

@@ -1,7 +1,8 @@
 """One or more files as one table, for the command line and for `refpca.read` alike."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -68,6 +69,14 @@ class FileTable(TableSource):
             file.options = replace(file.options, fills=tuple(means))
         self._tell(f"filled {counted(gaps, 'gap')} with column means")
         return means
+
+    def refilled(self, fills: Mapping[int, Fraction]) -> "FileTable":
+        other = copy(self)
+        other.files = list(map(copy, self.files))
+        values = tuple(fills.get(j, own) for j, own in enumerate(self.fills or ()))
+        for file in other.files:
+            file.options = replace(file.options, fills=values)
+        return other
 
     def _tell(self, notice: str) -> None:
         self._notices.append(notice)

@@ -13,6 +13,8 @@ from refpca.progress import track
 
 def null_vectors(matrix: Matrix, wanted: int) -> Matrix | None:
     """A basis of the null space of a square matrix, if it has `wanted` dimensions."""
+    if len(matrix) - _rank_at_least(matrix) < wanted:
+        return None
     # Contents of rows and columns only lengthen the lifting, so take them out.
     rows = [[entry // (content or 1) for entry in row] for row, content in _with_contents(matrix)]
     columns, contents = zip(*_with_contents(transpose(rows)), strict=True)
@@ -22,6 +24,14 @@ def null_vectors(matrix: Matrix, wanted: int) -> Matrix | None:
     )
     found = _null_basis(rows, wanted)
     return [_unscaled(v, contents) for v in found] if len(found) == wanted else None
+
+
+def _rank_at_least(matrix: Matrix) -> int:
+    """The rank modulo a prime, where that is far cheaper than the gcds and the lifting."""
+    prime = next(primes())
+    if flint := accelerator("flint"):
+        return int(flint.nmod_mat([[x % prime for x in row] for row in matrix], prime).rank())
+    return len(_eliminate(matrix, prime)[0]) if length(matrix) > len(matrix) ** 2 else 0
 
 
 def _null_basis(rows: Matrix, wanted: int) -> Matrix:
@@ -34,7 +44,7 @@ def _null_basis(rows: Matrix, wanted: int) -> Matrix:
     ):
         basis, nullity = flint.fmpz_mat(rows).nullspace()
         return [list(map(int, vector)) for vector in basis.transpose().tolist()[:nullity]]
-    for prime in islice(_primes(), 3):  # a prime may divide a minor by bad luck
+    for prime in islice(primes(), 3):  # a prime may divide a minor by bad luck
         pivot_rows, pivot_columns, inverse = _eliminate(rows, prime)
         if len(rows) - len(pivot_rows) < wanted:
             break
@@ -55,7 +65,7 @@ def _unscaled(vector: list[int], contents: tuple[int, ...]) -> list[int]:
     return [entry * common // content for entry, content in zip(vector, contents, strict=True)]
 
 
-def _primes() -> Iterator[int]:
+def primes() -> Iterator[int]:
     return (n for n in count(0xE1C3_5A97_0B4D_2F1, 2) if pow(2, n - 1, n) == pow(3, n - 1, n) == 1)
 
 

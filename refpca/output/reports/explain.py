@@ -232,8 +232,7 @@ class _Derivation:
         if not self.table or not self.fit.n_components:
             return
         yield Heading("Scores")
-        yield Paragraph("A row's score on a component is its coordinate along that axis.")
-        yield Formula("T = Xc V", r"T = X_c V")
+        yield Paragraph("The scores Xc V are the rows' coordinates along those axes.")
         first = self.fit.text.transform(self.table.take_rows(range(self.table.height)[:_SCORED]))
         header = ["", *numbered("PC", self.fit.n_components)[:_SHOWN]]
         rows = [[f"row {i}", *row[:_SHOWN]] for i, row in enumerate(first, 1)]
