@@ -9,15 +9,21 @@ certificate, rounding and making every mpf; the others' conversion of the input 
 import shutil
 import subprocess
 import sys
+import tempfile
 from fractions import Fraction
+from functools import cache
 from operator import mul
+from pathlib import Path
 
 from common import back_end, correlated_rows, print_header, print_row, seconds
 
 import refpca
 
 Matrix = list[list[Fraction]]
+QUAD_DOUBLE_DIGITS = 62
+BUILT = tempfile.TemporaryDirectory()
 SIZES = [
+    "10,50",
     "30,50",
     "100,50",
     "200,50",
@@ -27,7 +33,6 @@ SIZES = [
     "50,50",
     "100,15",
     "100,300",
-    "100,1000",
 ]
 
 
@@ -78,18 +83,33 @@ def pari(matrix: Matrix, digits: int) -> float | None:
     return max(1, int(reply.stdout.split()[-1])) / 1000
 
 
-def mpmath_eigsy(matrix: Matrix, digits: int) -> float | None:
-    from mpmath import mp
+@cache
+def compiled(library: str) -> Path | None:
+    """None without g++ and Debian's libeigen3-dev, libqd-dev and libmpfrc++-dev."""
+    program, source = Path(BUILT.name, library), Path(__file__).with_name("eigen.cpp")
+    command = ["g++", "-O3", "-march=native", "-DNDEBUG", "-I/usr/include/eigen3", str(source)]
+    # QD needs each operation rounded by itself, and uses the fused one where it means to.
+    more = (
+        ["-DQUAD_DOUBLE", "-ffp-contract=off", "-lqd"] if library == "qd" else ["-lmpfr", "-lgmp"]
+    )
+    if shutil.which("g++"):
+        subprocess.run([*command, *more, "-o", str(program)], capture_output=True)
+    return program if program.exists() else None
 
-    if len(matrix) > 100 or len(matrix) * digits > 30_000:
+
+def eigen(matrix: Matrix, digits: int, library: str) -> float | None:
+    if (library == "qd" and digits > QUAD_DOUBLE_DIGITS) or not (program := compiled(library)):
         return None
-    with mp.workdps(digits):
-        rounded = mp.matrix([[mp.mpf(x.numerator) / x.denominator for x in r] for r in matrix])
-        return seconds(lambda: mp.eigsy(rounded))
+    entries = " ".join(f"{x.numerator} {x.denominator}" for row in matrix for x in row)
+    given = f"{len(matrix)} {digits * 3322 // 1000 + 1} {entries}"
+    reply = subprocess.run([program], input=given, capture_output=True, text=True, check=True)
+    time, largest = map(float, reply.stdout.split())
+    assert abs(largest / float(refpca.eigh(matrix, 8, keep=1).eigenvalues[0]) - 1) < 1e-4
+    return time
 
 
 def main() -> None:
-    rivals = ["Arb", "Arb approx", "flamp", "PARI", "mpmath"]
+    rivals = ["Arb", "Arb approx", "flamp", "PARI", "Eigen QD", "Eigen MPFR"]
     print_header(["p, digits", *rivals, "plain", "fast", "plain lead", "fast lead"])
     for size in sys.argv[1:] or SIZES:
         p, digits = map(int, size.split(","))
@@ -99,7 +119,8 @@ def main() -> None:
             arb(matrix, digits, "approx"),
             flamp_eigh(matrix, digits),
             pari(matrix, digits),
-            mpmath_eigsy(matrix, digits),
+            eigen(matrix, digits, "qd"),
+            eigen(matrix, digits, "mpfr"),
         ]
         best = min(time for time in theirs if time)
         own = [ours(matrix, digits, fast) for fast in (False, True)]

@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 NUMERIC = [f"tests/test_{part}.py" for part in ("product", "certificate", "rounding", "canonical")]
 FORMS = ["tests/test_integers.py"]
 REFERENCE = ["tests/test_reference.py"]
+SOLVING = [f"tests/test_{part}.py" for part in ("eigh", "certificate", "cliffs", "boundary", "pca")]
 TRUSTED = {
     "engine/integers/product.py": NUMERIC,
     "engine/integers/backends.py": NUMERIC,
@@ -30,6 +31,12 @@ TRUSTED = {
     "engine/bounds/rounding.py": NUMERIC,
     "engine/bounds/certify.py": NUMERIC,
     "engine/bounds/canonical.py": NUMERIC,
+    "engine/bounds/distinct.py": ["tests/test_cliffs.py"],
+    "engine/bounds/matrices.py": SOLVING,
+    "engine/solver.py": SOLVING,
+    "engine/eigensystem.py": SOLVING,
+    "analysis/diagnostics.py": ["tests/test_everyday.py", "-k", "diagnostics or correlations"],
+    "analysis/nets/energy.py": ["tests/test_nets.py", "-k", "exact or off or limits"],
     "reference/intervals.py": REFERENCE,
     "reference/eigenpairs.py": REFERENCE,
     "reference/pca.py": REFERENCE,

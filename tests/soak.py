@@ -1,5 +1,7 @@
 """Compares many seeded small tables with the oracle, and rechecks each by the reference.
 
+Every 100th seed also gives a problem of up to 40 variables, which only the reference rechecks.
+
 python tests/soak.py [COUNT [FIRST_SEED]]
 """
 
@@ -8,6 +10,7 @@ import sys
 import time
 from collections import Counter
 
+import numpy as np
 from oracle import computed, expected, seeded_case
 
 import refpca
@@ -19,6 +22,33 @@ from refpca.engine.search import residuals
 KEEP = (None, None, 1, "50%", "75%", "kaiser", "broken-stick")
 
 
+def larger_problem(seed):
+    random = np.random.default_rng(seed)
+    kind, digits = seed // 100 % 7, int(random.choice((3, 15, 30)))
+    p = int(random.integers(2, 41 if kind < 4 else 21))
+    rows = random.integers(-9, 10, (p + 3, p))
+    if kind == 0:
+        return refpca.pca(
+            random.normal(size=rows.shape) * 10.0 ** random.integers(-5, 6, p), digits
+        )
+    if kind == 1:
+        return refpca.pca(rows[: 2 + p // 2], digits)
+    if kind == 2:
+        gappy = np.where(
+            (random.random(rows.shape) < 0.1) & (np.arange(p + 3) > 0)[:, None], np.nan, rows
+        )
+        return refpca.pca(gappy, digits, missing="mean")
+    if kind == 3:
+        return refpca.svd(rows, digits)
+    square = rows[:p]
+    if kind == 4:
+        return refpca.eigh(square + square.T + 1j * (square - square.T), digits)
+    if kind == 5:
+        return refpca.eigh(square + square.T, digits, b=rows.T @ rows + np.eye(p, dtype=int))
+    lags = np.subtract.outer(range(p), range(p))
+    return refpca.eigh(rows[0][np.minimum(lags % p, -lags % p)], digits)
+
+
 def main(count=20_000, first=0):
     outcomes, slowest = Counter(), 0.0
     for seed in range(first, first + count):
@@ -27,6 +57,9 @@ def main(count=20_000, first=0):
         residuals.fastest_form = certify.fastest_form = (
             lambda *_, form=(Lists, FlintLists, Limbs)[seed % 3]: form
         )
+        if seed % 100 == 0:
+            refpca.recheck(json.loads(json.dumps(larger_problem(seed).certificate())))
+            outcomes["larger"] += 1
         start = time.perf_counter()
         try:
             answer = computed(rows, digits, **options)

@@ -1,10 +1,13 @@
 """The routes that awkward input takes give the same digits as the definitions."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from mpmath import mp
 
 import refpca
+from refpca.analysis.relatives import kernels
 from refpca.engine import solver
 from refpca.engine.bounds.distinct import annihilates
 from refpca.engine.search.minimal import minimal_polynomial
@@ -69,3 +72,12 @@ def test_a_wide_table_lies_in_its_closest_plane():
     rows = np.random.default_rng(0).integers(-9, 9, (4, 30))
     fit = refpca.closest_fit(rows).to_numpy()
     assert np.allclose(rows[:, :-1] @ fit["slopes"] + fit["intercept"], rows[:, -1])
+
+
+def test_exponentials_from_tables_keep_their_bound(monkeypatch):
+    monkeypatch.setattr(kernels, "_TABLE_BITS", 3)
+    with mp.workprec(200):
+        for square, value in kernels._exponentials(
+            set(range(0, 90000, 71)), Fraction(1, 999), 90
+        ).items():
+            assert abs(value - mp.exp(mp.mpf(-square) / 999) * 2**90) <= 2

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from math import gcd, lcm
 from operator import mul
 from typing import Any, Literal
@@ -23,6 +24,7 @@ from refpca.engine.bounds.matrices import Gram, Pencil, SymmetricMatrix
 from refpca.engine.bounds.rounded import brief
 from refpca.engine.integers.product import Matrix, dot, transpose
 from refpca.errors import InputError
+from refpca.formulas import whole_numbers
 from refpca.messages import listing
 
 Scale = bool | Iterable[Any]
@@ -49,10 +51,11 @@ class Covariance:
     whitens: bool = True
     """Whether the eigenvalues are the variances of the scores."""
 
-    @property
+    @cached_property
     def trace(self) -> Fraction:
         if self.squared_scales is None:
-            return sum(self.variances, Fraction(0))
+            tops, bottom = whole_numbers(self.variances)
+            return Fraction(sum(tops), bottom)
         pairs = zip(self.variances, self.squared_scales, strict=True)
         return sum((variance / square for variance, square in pairs), Fraction(0))
 
@@ -187,7 +190,10 @@ def covariance_of(
     else:
         table, masses, unit = _centred(moments.held, mean, divisor)
         pairs = zip(table.columns, table.denominators, strict=True)
-        variances = [unit * Fraction(dot(list(map(mul, x, masses)), x), q * q) for x, q in pairs]
+        top, bottom = unit.as_integer_ratio()
+        variances = [
+            Fraction(top * dot(list(map(mul, x, masses)), x), bottom * q * q) for x, q in pairs
+        ]
         squares = scales(variances)
         matrix = gram_matrix(table, [unit * mass for mass in masses], squares)
     return Covariance(matrix, names, variances, squares, mean, divisor, moments.n_observations)

@@ -46,8 +46,8 @@ class Projection:
     def check_whitening(self, subject: str = "whitening") -> None:
         if not self.covariance.whitens:
             raise InputError(
-                f"{subject} is undefined, as pair-weighted eigenvalues are not variances; do not "
-                "whiten"
+                f"{subject} is undefined, as pair-weighted eigenvalues are not variances; "
+                "leave it out"
             )
         self.need_positive(subject)
 

@@ -14,8 +14,9 @@ from refpca.engine.bounds.matrices import SymmetricMatrix
 from refpca.engine.bounds.rounded import RoundedNumber
 from refpca.engine.bounds.rounding import decade
 from refpca.engine.eigensystem import Eigensystem
-from refpca.engine.integers.product import largest
+from refpca.engine.integers.product import dot, largest
 from refpca.errors import Undecided
+from refpca.formulas import whole_numbers
 
 _BITS = 16
 REMEDY = (
@@ -73,12 +74,14 @@ class StoredRounding:
             return None
         assert covariance.mean is not None and covariance.divisor is not None
         share, squares = weight / covariance.divisor, covariance.squared_scales
-        raw = (
-            v + share * m * m for v, m in zip(covariance.variances, covariance.mean, strict=True)
-        )
-        scaled = (4 * x / s for x, s in zip(raw, squares, strict=True)) if squares else raw
-        # Rounding each term up keeps the sum's denominator short.
-        total = sum((Interval.point(x).sqrt(_BITS).high ** 2 for x in scaled), Fraction(0))
+        if squares:
+            terms = zip(covariance.variances, covariance.mean, squares, strict=True)
+            scaled = (4 * (v + share * m * m) / s for v, m, s in terms)
+            # Rounding each term up keeps the sum's denominator short.
+            total = sum((Interval.point(x).sqrt(_BITS).high ** 2 for x in scaled), Fraction(0))
+        else:
+            means, bottom = whole_numbers(covariance.mean)
+            total = covariance.trace + share * Fraction(dot(means, means), bottom * bottom)
         return cls(Interval.point(total).sqrt(_BITS).high * power_of_two(-bits), True)
 
     def change(self, size: Fraction) -> Fraction:

@@ -35,9 +35,14 @@ from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import CellError, InputError, Undecided
 from refpca.messages import counted, numbered
 
+_COORDINATE_BITS = 56
+"""About what coordinates need beyond the axes. Asking at once saves a second certificate."""
+
 
 class Embedding(Result):
     """The positive eigenpairs of a doubly centred matrix, and the points that they give."""
+
+    _gives_every_eigenvalue = False
 
     def __init__(
         self,
@@ -48,7 +53,10 @@ class Embedding(Result):
     ) -> None:
         points = len(inner.column_weights) if isinstance(inner, Gram) else inner.size
         keep = None if keep is None else whole_number(keep, "keep", 0, points)
-        system = Eigensystem(inner, precision.bits, precision.max_bits, None, keep)
+        leading = None if self._gives_every_eigenvalue else keep
+        system = Eigensystem(
+            inner, precision.bits + _COORDINATE_BITS, precision.max_bits, None, leading
+        )
         positive = inner.known_rank
         if positive is None:
             positive = sum(system.compare(i, Fraction(0)) > 0 for i in range(inner.size))
@@ -68,6 +76,8 @@ class Embedding(Result):
 
 class ScalingResult(Embedding):
     """Unlike a kernel's, all of its eigenvalues are given."""
+
+    _gives_every_eigenvalue = True
 
     def __init__(
         self,

@@ -17,6 +17,7 @@ from refpca.engine.integers.product import dot, transpose
 from refpca.progress import track
 
 KERNELS = ("gaussian", "linear", "polynomial", "precomputed")
+_TABLE_BITS = 10
 
 
 def centred(between: Enclosure, within: Enclosure) -> Enclosure:
@@ -65,10 +66,7 @@ class Kernel:
         ]
         # Where every exponent is tiny, centring cancels the leading bits.
         bits += max(0, -magnitude(slope * (max(map(max, squares)) or 1)))
-        values = {
-            square: _exp_minus(slope * square, bits)
-            for square in track(set().union(*squares), "kernel")
-        }
+        values = _exponentials(set().union(*squares), slope, bits)
         return Enclosure(
             [[values[square] for square in row] for row in squares], 2, power_of_two(-bits)
         )
@@ -96,6 +94,26 @@ class Kernel:
                 features.append([n * value - total for value in values])
                 weights.append(ways * gamma**order * coef0 ** (degree - order) / bottom**2)
         return Gram(features, weights, [Fraction(1)] * n)
+
+
+def _exponentials(squares: set[int], slope: Fraction, bits: int) -> dict[int, int]:
+    """2^bits exp(-slope square) to within 2, for each square.
+
+    Where they are many, each is a product over the square's digits in a large base, from tables.
+    No true factor exceeds 1, so each adds under 4 units of the finer grid to the error.
+    """
+    shifts, base = range(0, max(squares).bit_length(), _TABLE_BITS), 1 << _TABLE_BITS
+    if len(squares) <= 2 * len(shifts) * base or not shifts:
+        return {square: _exp_minus(slope * square, bits) for square in track(squares, "kernel")}
+    fine = bits + (4 * len(shifts)).bit_length()
+    tables = {s: [_exp_minus(slope * (d << s), fine) for d in range(base)] for s in shifts}
+    found = {}
+    for square in track(squares, "kernel"):
+        value = 1 << fine
+        for shift, table in tables.items():
+            value = value * table[(square >> shift) % base] >> fine
+        found[square] = value >> fine - bits
+    return found
 
 
 def _exp_minus(x: Fraction, bits: int) -> int:

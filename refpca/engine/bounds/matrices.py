@@ -104,7 +104,7 @@ class Gram(SymmetricMatrix):
     ) -> None:
         self.size, self.data = len(data), data
         self.row_weights, self.column_weights = row_weights, column_weights
-        self._uniform = len(set(column_weights)) == 1
+        self._uniform = column_weights.count(column_weights[0]) == len(column_weights)
         if self._uniform and len(set(row_weights)) == 1:
             self.unit = row_weights[0] * column_weights[0]
 
