@@ -40,7 +40,10 @@ TRUSTED = {
     "reference/intervals.py": REFERENCE,
     "reference/eigenpairs.py": REFERENCE,
     "reference/pca.py": REFERENCE,
-    "symbolic/kernel/rules.py": ["tests/test_kernel.py"],
+    **{
+        f"symbolic/kernel/{path.name}": ["tests/test_kernel.py", "tests/test_laws.py"]
+        for path in sorted((ROOT / "refpca/symbolic/kernel").glob("[a-z]*.py"))
+    },
     **{
         f"checking/grading/{name}.py": ["tests/test_grading.py", "tests/test_grading_more.py"]
         for name in ("measures", "truth", "pca", "scores", "decompositions")

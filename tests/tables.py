@@ -2,6 +2,7 @@
 
 import os
 import random
+from copy import deepcopy
 from fractions import Fraction
 
 from hypothesis import settings
@@ -71,3 +72,19 @@ def small_tables(draw, least_rows=2, most_rows=7, most_columns=5, size=4):
     p = draw(st.integers(1, most_columns))
     row = st.lists(st.integers(-size, size), min_size=p, max_size=p)
     return draw(st.lists(row, min_size=least_rows, max_size=most_rows))
+
+
+def places(value, path=()):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from places(value[key], (*path, key))
+    else:
+        yield path, value
+
+
+def changed(document, path, value):
+    copy = holder = deepcopy(document)
+    for key in path[:-1]:
+        holder = holder[key]
+    holder[path[-1]] = value
+    return copy

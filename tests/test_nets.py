@@ -118,7 +118,8 @@ def test_the_limits_are_k_means_and_the_first_component():
 def test_elpigraph_leaves_our_tree_where_it_is():
     core = pytest.importorskip("elpigraph.src.core")
     fit = refpca.principal_tree(ARC, nodes=8)
-    elastic = core.Encode2ElasticMatrix(np.array(fit.edges), Lambdas=0.01, Mus=0.1)
+    is_inner = np.bincount(np.ravel(fit.edges)) > 1
+    elastic = core.Encode2ElasticMatrix(np.array(fit.edges), Lambdas=0.01, Mus=0.1 * is_inner)
     nodes = core.PrimitiveElasticGraphEmbedment(ARC, floats(fit.nodes), elastic)[0]
     assert np.allclose(nodes, floats(fit.nodes), 0, 1e-10)
 

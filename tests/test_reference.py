@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from copy import deepcopy
 from fractions import Fraction as F
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mpmath import mp
 from oracle import expected, seeded_case
-from tables import CROSS, ISO, fuzzing, random_rows, with_axes, with_spectrum
+from tables import CROSS, ISO, changed, fuzzing, places, random_rows, with_axes, with_spectrum
 
 import refpca
 from refpca import formulas, reference, textbook
@@ -60,22 +59,6 @@ CERTIFICATES = {
     ).certificate(),
     "wide svd": lambda: refpca.svd(random_rows(2, 5), 6).certificate(),
 }
-
-
-def places(value, path=()):
-    if isinstance(value, dict | list):
-        for key in value if isinstance(value, dict) else range(len(value)):
-            yield from places(value[key], (*path, key))
-    else:
-        yield path, value
-
-
-def changed(certificate, path, value):
-    copy = holder = deepcopy(certificate)
-    for key in path[:-1]:
-        holder = holder[key]
-    holder[path[-1]] = value
-    return copy
 
 
 def other_digit(text, pick):

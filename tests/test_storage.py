@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import pickle
+from contextlib import suppress
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
@@ -14,11 +15,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from released.make import TALL, printed, results
-from tables import fuzzing
+from tables import changed, fuzzing, places
 
 import refpca
 from refpca import storage
 from refpca.estimator import PCA
+from refpca.storage.saved import _digest
 
 RELEASED = Path(__file__).parent / "released"
 PRINTED = json.loads((RELEASED / "printed.json").read_text())
@@ -111,6 +113,31 @@ def test_a_bad_file_is_named(change, message, write, tmp_path):
 def test_no_cut_pickle_crashes_the_loader(write, at, junk):
     with pytest.raises(refpca.InputError):
         refpca.load(write(released(5)[:at] + junk.replace(b".", b""), "p"))
+
+
+@cache
+def saved_spots():
+    rows = [[1, 2, 0], [3, 1, 1], [0, 5, 2], [4, 4, 7]]
+    more = refpca.som(rows, shape=(1, 2)), refpca.principal_curve(rows, nodes=3), refpca.ica(rows)
+    return [
+        (saved, sorted({path[:k] for path, _ in places(saved) for k in range(1, 5)}, key=str))
+        for saved in (
+            json.loads(storage.to_json(own._saved_as())) for own in [*made().values(), *more]
+        )
+    ]
+
+
+@fuzzing(200)
+@given(
+    st.data(),
+    st.sampled_from([None, True, 0, -1, 7, 0.5, "", "0", "-1", "1/0", [], [[]], {}, ["1"]]),
+)
+def test_no_saved_result_crashes_the_loader(data, junk):
+    saved, spots = data.draw(st.sampled_from(saved_spots()))
+    edited = changed(saved, data.draw(st.sampled_from(spots)), junk)
+    # The digest is made again, or it would stop every one.
+    with suppress(refpca.InputError, refpca.Undecided):
+        assert storage.from_json(json.dumps(edited | {"sha256": _digest(edited)})) is not None
 
 
 def test_python_reads_files_as_the_command_does(cli, examples, write):

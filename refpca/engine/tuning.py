@@ -92,3 +92,6 @@ def tie_bits(size: int) -> int:
 
 MANY_TIES = 8
 """The minimal polynomial is tried from so many open ties, and one per so many eigenvalues."""
+
+WATCHED_CELLS = 100_000
+"""A product with a factor of so many entries takes long enough to show its progress."""

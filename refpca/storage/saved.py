@@ -45,6 +45,15 @@ from refpca.storage.spelling import (
 )
 
 FORMAT_VERSION = 1
+_SIGNS_OF_DAMAGE = (
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+    StopIteration,
+)
 
 _TABLE = record(Table, columns=MATRIX, denominators=INTEGERS, names=NAMES)
 _SYMMETRIC = either(
@@ -326,7 +335,7 @@ def from_json(text: str | bytes) -> Any:
         return restored(saved)
     except InputError:
         raise
-    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError):
+    except _SIGNS_OF_DAMAGE:
         raise InputError("is damaged; save the result again") from None
 
 

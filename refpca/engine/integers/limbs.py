@@ -25,6 +25,7 @@ from refpca.engine import tuning
 from refpca.engine.integers.lists import Integers, check_shapes
 from refpca.engine.integers.product import Matrix, length, shifted
 from refpca.errors import RefpcaError
+from refpca.progress import track
 
 Planes = Any
 _DIGIT = 16
@@ -211,7 +212,8 @@ class Limbs(Integers):
     def __matmul__(self, other: Self) -> Self:
         a, b = self._digits, other._digits
         parts = (x @ b for x in a) if len(a) <= len(b) else (a @ y for y in b)
-        total = _staggered(parts, len(a) + len(b) - 1, (a.shape[1], b.shape[2]))
+        watched = track(parts, "multiplying") if a[0].size >= tuning.WATCHED_CELLS else parts
+        total = _staggered(watched, len(a) + len(b) - 1, (a.shape[1], b.shape[2]))
         checksums = self._digit_sums @ other._digit_sums.sum(axis=1)
         return self._product(other, total, a.shape[2], checksums)
 
