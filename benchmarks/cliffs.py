@@ -42,6 +42,11 @@ def distances() -> list[list[float]]:
     return [[round(math.dist(a, b), 4) for b in points] for a in points]
 
 
+def squared_distances() -> list[list[int]]:
+    points = [[round(1000 * x) for x in row] for row in normal(1000, 4)]
+    return [[round(math.dist(a, b) ** 2) for b in points] for a in points]
+
+
 def gappy() -> list[list[float | None]]:
     rows = (
         [a * j + b * (j % 5) + random.gauss(0, 3) for j in range(28)] for a, b in normal(2800, 2)
@@ -82,6 +87,9 @@ CASES = {
         lambda: normal(1000, 4), lambda a: refpca.kernel_pca(a, kernel="gaussian", keep=2)
     ),
     "scaling-1000": on(distances, lambda a: refpca.classical_mds(a, keep=2)),
+    "scaling-1000-rank-4": on(
+        squared_distances, lambda a: refpca.classical_mds(a, keep=2, squared=True)
+    ),
     "ssa-200000": on(
         lambda: normal(1, 200_000)[0], lambda a: refpca.ssa(a, 50).reconstruct([[0, 1]])
     ),

@@ -81,3 +81,13 @@ def test_exponentials_from_tables_keep_their_bound(monkeypatch):
             set(range(0, 90000, 71)), Fraction(1, 999), 90
         ).items():
             assert abs(value - mp.exp(mp.mpf(-square) / 999) * 2**90) <= 2
+
+
+def test_scaling_of_many_points_gives_the_kept_eigenvalues(monkeypatch):
+    points = np.random.default_rng(0).integers(-9, 9, (12, 3))
+    distances = abs(points[:, None] - points).sum(axis=2)
+    whole = refpca.classical_mds(distances, keep=2).text
+    monkeypatch.setattr("refpca.analysis.relatives.embeddings._MOST_UNASKED_EIGENVALUES", 5)
+    cut = refpca.classical_mds(distances, keep=2).text
+    assert (cut.eigenvalues, cut.coordinates) == (whole.eigenvalues[:2], whole.coordinates)
+    assert (cut.rank, cut.is_euclidean) == (whole.rank, False) and "only the kept" in cut.notices[0]

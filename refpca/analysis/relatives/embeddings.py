@@ -35,6 +35,7 @@ from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import CellError, InputError, Undecided
 from refpca.messages import counted, numbered
 
+_MOST_UNASKED_EIGENVALUES = 300
 _COORDINATE_BITS = 56
 """About what coordinates need beyond the axes. Asking at once saves a second certificate."""
 
@@ -75,9 +76,7 @@ class Embedding(Result):
 
 
 class ScalingResult(Embedding):
-    """Unlike a kernel's, all of its eigenvalues are given."""
-
-    _gives_every_eigenvalue = True
+    """All of its eigenvalues are given, except for many points with a `keep`."""
 
     def __init__(
         self,
@@ -86,9 +85,13 @@ class ScalingResult(Embedding):
         keep: int | None,
         names: Sequence[str] | None,
     ) -> None:
+        self._gives_every_eigenvalue = keep is None or inner.size <= _MOST_UNASKED_EIGENVALUES
         super().__init__(inner, precision, keep, names)
+        shown = inner.size if self._gives_every_eigenvalue else self._pairs.count
+        if shown < inner.size:
+            self._notices += ("only the kept eigenvalues are given; for all, leave out keep",)
         system, verdict = self._pairs.system, "are not" if self._negative else "are"
-        self._multiplicities = tuple(len(system.equal_range(i)) for i in range(inner.size))
+        self._multiplicities = tuple(len(system.equal_range(i)) for i in range(shown))
         self._title = (
             f"Classical scaling of {counted(inner.size, 'point')}, "
             f"whose distances {verdict} Euclidean"
@@ -99,9 +102,9 @@ class ScalingResult(Embedding):
 
     @vector
     def eigenvalues(self) -> RoundedVector:
-        """All those of -H D^2 H / 2, negative ones included."""
+        """Those of -H D^2 H / 2, negative ones included."""
         system = self._pairs.system
-        return tuple(system.rounded(i, self.digits) for i in range(system.size))
+        return tuple(system.rounded(i, self.digits) for i in range(len(self._multiplicities)))
 
     @matrix
     def coordinates(self) -> RoundedGrid:

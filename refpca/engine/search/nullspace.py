@@ -13,6 +13,8 @@ from refpca.progress import track
 
 def null_vectors(matrix: Matrix, wanted: int) -> Matrix | None:
     """A basis of the null space of a square matrix, if it has `wanted` dimensions."""
+    if wanted == 1 and not any(map(sum, matrix)):  # as for any centred matrix
+        return [[1] * len(matrix)]
     if len(matrix) - _rank_at_least(matrix) < wanted:
         return None
     # Contents of rows and columns only lengthen the lifting, so take them out.

@@ -1,7 +1,7 @@
 """Decides which Newton steps to take, and when to solve afresh instead. Untrusted."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import count, pairwise, takewhile
 from math import isqrt
 
 from refpca.engine import tuning
@@ -12,6 +12,7 @@ from refpca.engine.search.float_corrections import has_floats
 from refpca.engine.search.guess import FLOAT_ACCURACY, approximate_eigenvectors
 from refpca.engine.search.newton import Diverged, Step
 from refpca.engine.search.residuals import Approximable, ResidualState
+from refpca.progress import track
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class _Refiner:
 
     def run(self) -> None:
         best, stalls, surprises = 0, 0, 0
-        while not self.last:
+        for _ in track(takewhile(lambda _: not self.last, count()), "refining"):
             promised = self.accuracy
             self.measure()
             best, stalls = max(best, self.accuracy), 0 if self.accuracy > best else stalls + 1
