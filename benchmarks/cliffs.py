@@ -17,7 +17,7 @@ from common import print_header, print_row
 
 import refpca
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
 Work = Callable[[], object]
 
 

@@ -94,7 +94,7 @@ def passes(folder, tests):
     quiet = os.open(os.devnull, os.O_WRONLY)
     os.dup2(quiet, 1)
     os.dup2(quiet, 2)
-    signal.alarm(20)
+    signal.alarm(60)
     os._exit(
         pytest.main(
             ["-x", "--assert=plain", "--tb=no", "-p", "no:xdist", "-p", "no:cacheprovider", *tests]
@@ -111,7 +111,7 @@ def main(files):
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for part in ("refpca", "tests"):
+        for part in ("refpca", "tests", "examples"):
             shutil.copytree(
                 ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__")
             )

@@ -60,6 +60,13 @@ def test_diagnostics_at_the_edges():
     assert floats(refpca.pca([[1, 0], [-1, 0], [0, 1], [0, -1]], keep="kaiser").q([[3, 4]])) == 25
     with pytest.raises(InputError, match="T2 is undefined for component 2"):
         refpca.pca([[1, 1], [2, 2], [3, 3]]).t2([[1, 2]])
+    assert fit.t2([[1, 0], [0, 0]]) == ("0.38", "0.00")
+    flat = refpca.pca([[-30, 0], [30, 0]], 6, keep=1).text  # the total variance is 1800
+    assert flat.q([[5, "1/3"]]) == ("0.11",)
+    none = refpca.pca([[1, 0], [-1, 0], [0, 1], [0, -1]], 2, keep="kaiser").text
+    assert none.t2([[1, 2], [3, 4]]) == ("0.0", "0.0")
+    scaled = refpca.pca([[0, 0], [3, 1], [1, 7], [0, 0]], 3, scale=True, center=False, keep=1).text
+    assert len(set(scaled.cos2([[0, 0], ["1e-90", "2e-90"], [1, 2]])[1:])) == 1
 
 
 def test_a_square_encloses_the_squares_of_both_ends():
@@ -76,6 +83,10 @@ def test_supplementary_correlations(iris, cli, examples):
     assert np.allclose(floats(fit.correlations(rows, more, weights)), expected, 0, 1e-13)
     with pytest.raises(InputError, match="very rows and weights"):
         fit.correlations(rows, more)
+    with pytest.raises(InputError, match="one entry per row"):
+        fit.correlations(rows, more[:9].to_numpy(), weights)
+    with pytest.raises(InputError, match="column 2 is constant"):
+        fit.correlations(rows, np.c_[more, np.ones(150)], weights)
     run = cli("fit", examples / "iris.csv", "--supplementary", more.name, "--format", "json")
     plain = refpca.pca(rows).correlations(rows, more)
     assert np.allclose(floats(json.loads(run.out)["correlations"]), floats(plain), 0, 1e-13)

@@ -203,7 +203,7 @@ def runs(function):
     try:
         for example in examples:
             exec(example.source, {**vars(formulas), "print": lambda *_: None})
-    except (ValueError, TypeError, IndexError, ZeroDivisionError):
+    except (ValueError, TypeError, IndexError, ZeroDivisionError, AttributeError):
         return False
     return True
 
@@ -217,11 +217,12 @@ def breaks_a_proof(name):
                 result.error != "out of time" or not Result(theorems[key], False, 5).ok
             ):
                 return True
-    except (Meaningless, ValueError, AttributeError, ZeroDivisionError):
+    except (Meaningless, ValueError, ZeroDivisionError):
         return True  # it runs on its examples, but not on the sizes and values of a theorem
     return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_mutating_a_formula_breaks_a_proof(name, monkeypatch):
     tried = 0

@@ -12,7 +12,6 @@ from operator import index
 
 from refpca.engine.bounds.matrices import SymmetricMatrix
 from refpca.engine.integers.product import Matrix, dot
-from refpca.progress import track
 
 _PRIME = (1 << 30) - 35
 
@@ -49,7 +48,7 @@ def annihilates(matrix: Matrix, coefficients: Sequence[int], starts: Matrix) -> 
     size, killed = len(matrix), []
     for start in starts:
         value = start = [index(start[j]) for j in range(size)]
-        for coefficient in track(list(map(index, coefficients)), "proving the ties"):
+        for coefficient in map(index, coefficients):
             killed.append([x % _PRIME for x in value])  # a polynomial in B, times the start
             value = [
                 dot(row, value) + coefficient * x for row, x in zip(matrix, start, strict=True)
