@@ -201,3 +201,30 @@ def test_invented_names_match_nothing_and_new_files_get_the_fitted_means(cli, wr
     fit = refpca.pca(pd.DataFrame({"a": [1, 2, 6], "b": [5, 1, 3]}))
     new = refpca.read(write("b,a\n1,NA\n2,10\n"), missing="mean")
     assert fit.transform(new) == fit.transform([[3, 1], [10, 2]])
+
+
+@pytest.mark.parametrize("option", ["--no-center", "--covariance"])
+def test_a_model_without_means_fills_no_gap(cli, write, tmp_path, option):
+    model, new = tmp_path / "model.json", write("a,b\n1,NA\n2,10\n")
+    assert cli("fit", write("a,b\n5,2\n2,9\n"), option, "--save", model).status == 0
+    refusal = cli("transform", model, new, "--missing", "mean")
+    assert refusal.status == 2 and "no means" in refusal.err and not refusal.out
+    assert "--missing mean" not in cli("transform", model, new).err
+    with pytest.raises(InputError, match="no means"):
+        refpca.load(model).transform(refpca.read(new, missing="mean"))
+
+
+def test_a_mean_of_zero_still_fills_gaps(write):
+    fit = refpca.pca(pd.DataFrame({"a": [1, -1, 0], "b": [2, 1, -3]}))
+    new = refpca.read(write("a,b\n1,NA\n2,10\n"), missing="mean")
+    assert fit.transform(new) == fit.transform([[1, 0], [2, 10]])
+
+
+@pytest.mark.parametrize("fitter,cell", [(refpca.kernel_pca, 4), (refpca.pca, 4 + 1j)])
+def test_every_transform_finds_columns_by_name(fitter, cell, write):
+    fit = fitter(pd.DataFrame({"a": [1, 2, cell], "b": [5, 1, 3]}))
+    expected = fit.transform([[1, 7], [2, 3]])
+    assert fit.transform(pd.DataFrame({"b": [7, 3], "c": [0, 0], "a": [1, 2]})) == expected
+    assert fit.transform(refpca.read(write("b,c,a\n7,9,1\n3,4,2\n"))) == expected
+    with pytest.raises(InputError, match="add a"):
+        fit.transform(pd.DataFrame({"b": [7], "c": [0]}))

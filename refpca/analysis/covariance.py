@@ -50,6 +50,8 @@ class Covariance:
     n_observations: int | None = None
     whitens: bool = True
     """Whether the eigenvalues are the variances of the scores."""
+    is_centred: bool = False
+    """Whether `mean` is that of the rows, and not the origin."""
 
     @cached_property
     def trace(self) -> Fraction:
@@ -196,7 +198,9 @@ def covariance_of(
         ]
         squares = scales(variances)
         matrix = gram_matrix(table, [unit * mass for mass in masses], squares)
-    return Covariance(matrix, names, variances, squares, mean, divisor, moments.n_observations)
+    return Covariance(
+        matrix, names, variances, squares, mean, divisor, moments.n_observations, is_centred=center
+    )
 
 
 def _centred(

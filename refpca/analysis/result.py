@@ -1,9 +1,9 @@
 """The result of a PCA."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import TYPE_CHECKING, Any
 
 from refpca.analysis import retention
@@ -21,17 +21,17 @@ from refpca.analysis.covariance import Covariance
 from refpca.analysis.diagnostics import Diagnostics
 from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector, round_root
 from refpca.analysis.methods import TextbookGuesser
+from refpca.analysis.new_rows import Fills, fitted_columns, score_frame
 from refpca.analysis.options import Precision
 from refpca.data.cells import exact
 from refpca.data.floats import decimals_of
-from refpca.data.frames import matched, text_columns, without_text
-from refpca.data.moments import RowKeeper, observed
+from refpca.data.frames import without_text
+from refpca.data.moments import RowKeeper
 from refpca.data.table import (
     Data,
     Table,
     TableSource,
     check_aligned,
-    column_names,
     no_rows,
     table_chunks,
     whole_table,
@@ -41,7 +41,6 @@ from refpca.engine.bounds.rounded import Flipped, RoundedNumber
 from refpca.engine.bounds.rounding import Unsettled, round_exact, round_places, round_significant
 from refpca.engine.eigensystem import Eigensystem
 from refpca.errors import InputError
-from refpca.extras import require
 from refpca.messages import counted, numbered
 from refpca.output.document import Block, Grid, Heading, Paragraph
 from refpca.output.printable import FORMAT_VERSION
@@ -59,8 +58,7 @@ INDEFINITE = (
 class PCAResult(Result):
     """A certified PCA. Per-component arrays hold the kept components, largest first."""
 
-    _fills: Sequence[Fraction] | None = None
-    """What stands in for a gap in each column, if the fitted rows' gaps were filled."""
+    _fills: Fills = None
 
     def __init__(
         self,
@@ -195,18 +193,7 @@ class PCAResult(Result):
         return None if squares is None else tuple(round_root(s, self.digits) for s in squares)
 
     def _tables(self, rows: Data) -> Iterator[Table]:
-        """New rows, in parts. Where they name their columns, the fitted ones are found by name."""
-        rows, order, width = matched(rows, self.variables)
-        rows = self._read(rows)
-        fills = dict(zip(order, self._fills or self._covariance.mean or (), strict=False))
-        if isinstance(rows, TableSource) and rows.fills:
-            rows = rows.refilled(fills)
-        if self._fills and not isinstance(rows, Table | TableSource):
-            parts = observed(rows, None, "mean", [0], width)
-            tables: Iterator[Table] = (part.filled(fills).table for part in parts)
-        else:
-            tables = table_chunks(rows, width)
-        return (table.take_columns(order) for table in tables)
+        return fitted_columns(rows, self._covariance, self._fills, self._floats)
 
     def transform(self, rows: Data, whiten: bool = False, *, frame: bool = False) -> Any:
         """Scores, to `digits` digits of each component's standard deviation.
@@ -215,23 +202,10 @@ class PCAResult(Result):
             every digit if it comes from `decimals` or `text`.
         """
         if frame:
-            return self._score_frame(rows, whiten)
+            as_floats, names = self._form == "mpf", numbered("PC", self.n_components)
+            scores = (self.text if as_floats else self).transform(rows, whiten)
+            return score_frame(rows, scores, names, as_floats)
         return self._each(partial(self._projection.transform, whiten=whiten), self._tables(rows))
-
-    def _score_frame(self, rows: Data, whiten: bool) -> Any:
-        is_float = self._form == "mpf"
-        scores = (self.text if is_float else self).transform(rows, whiten)
-        index = getattr(rows, "row_labels", rows.index if hasattr(rows, "iloc") else None)
-        frame = require("pandas", "pandas").DataFrame(
-            list(scores), index, numbered("PC", self.n_components)
-        )
-        frame, names = frame.astype(float) if is_float else frame, column_names(rows) or ()
-        texts = [(names[j], cells) for j, cells in text_columns(rows).items()]
-        for place, own in enumerate(
-            rows.text_columns() if isinstance(rows, TableSource) else texts
-        ):
-            frame.insert(place, *own, allow_duplicates=True)
-        return frame
 
     def cos2(self, rows: Data) -> Matrix:
         """Each squared score over the row's whole squared length; 0 for a row at the centre."""
@@ -239,11 +213,11 @@ class PCAResult(Result):
 
     def t2(self, rows: Data) -> Vector:
         """Hotelling's T2 of each row: the sum of its squared whitened scores."""
-        return sum(self._each(self._projection.t2, self._tables(rows)), ())
+        return tuple(chain.from_iterable(self._each(self._projection.t2, self._tables(rows))))
 
     def q(self, rows: Data) -> Vector:
         """Each row's squared distance from the kept components, in the scaled units."""
-        return sum(self._each(self._projection.q, self._tables(rows)), ())
+        return tuple(chain.from_iterable(self._each(self._projection.q, self._tables(rows))))
 
     def correlations(
         self, rows: Data, supplementary: Data, weights: Iterable[Any] | None = None

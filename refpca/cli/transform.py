@@ -2,12 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from refpca.analysis.covariance import variable_names
+from refpca.analysis.new_rows import known_means, no_means
 from refpca.analysis.result import PCAResult
 from refpca.cli.inputs import add_reading_options, open_files
 from refpca.cli.outputs import ALL_FORMATS, add_output_options, emit
 from refpca.cli.rows import RowOutput, add_row_options
 from refpca.data.files.tables import FileTable
+from refpca.data.frames import are_invented
 from refpca.errors import InputError
 from refpca.messages import counted, listing
 from refpca.output.printable import FORMAT_VERSION
@@ -32,15 +33,17 @@ def _open(arguments: Namespace, fit: PCAResult) -> FileTable:
     wanted = fit.variables
     if arguments.drop_constant:
         raise InputError("the model says which columns are used; leave out --drop-constant")
-    is_named = wanted != variable_names(None, len(wanted))
     missing = arguments.missing or ("mean" if fit._fills else "raise")
+    means = known_means(fit._covariance, fit._fills)
+    if missing == "mean" and not means:
+        raise no_means()
     data = open_files(
         arguments,
         arguments.data,
         missing=missing,
-        fills=tuple(fit._fills or fit._covariance.mean or [0] * len(wanted)),
+        fills=tuple(means),
         fitted=() if arguments.columns else wanted,
-        must_match=is_named,
+        must_match=not are_invented(wanted),
     )
     if len(data.variables) != len(wanted):
         raise InputError(

@@ -17,8 +17,9 @@ from refpca.cli.inputs import add_reading_options, open_files, read_text
 from refpca.cli.outputs import DOCUMENT_FORMATS, add_output_options, emit
 from refpca.data.cells import FLOAT_TYPES
 from refpca.data.files.tables import FileTable
-from refpca.data.table import check_names, whole_table
+from refpca.data.table import whole_table
 from refpca.errors import InputError
+from refpca.messages import listing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -58,8 +59,12 @@ def _pca_problem(
         new = open_files(arguments, [arguments.new_rows], dtype=arithmetic.dtype, weights=None)
         if len(new.variables) != len(data.variables):
             raise InputError(f"{arguments.new_rows} has other columns than the data; give the same")
-        if new.files[0].layout.has_header and data.files[0].layout.has_header:
-            check_names(new, data.variables)
+        are_named = new.files[0].layout.has_header and data.files[0].layout.has_header
+        if are_named and new.variables != data.variables:  # the answer may have gone by position
+            raise InputError(
+                f"the columns of {arguments.new_rows} differ from those fitted; give "
+                f"{listing(data.variables)}, in that order"
+            )
         new_rows = whole_table(new)
     elif "new_scores" in reply:
         raise InputError("the answer has new_scores; give their rows with --new-rows FILE")

@@ -74,11 +74,15 @@ def _positions(wanted: Sequence[str], given: Sequence[str]) -> list[int]:
     return [places[name] for name in wanted]
 
 
+def are_invented(names: Sequence[str]) -> bool:
+    """The names x1, x2, ... may be ours, for a table that had none."""
+    return list(names) == numbered("x", len(names))
+
+
 def matched(rows: Data, fitted: Sequence[str]) -> tuple[Data, list[int], int]:
     """New rows, the places of the fitted columns in them, and the width that they must have."""
     given = column_names(rows)
-    # The names x1, x2, ... may be ours, for a table that had none.
-    is_named = list(fitted) != numbered("x", len(fitted)) or set(given or ()) == set(fitted)
+    is_named = not are_invented(fitted) or set(given or ()) == set(fitted)
     if not (is_named and given):
         return without_text(rows)[0], list(range(len(fitted))), len(fitted)
     places = _positions(fitted, given)

@@ -305,13 +305,6 @@ def whole_table(data: Data, dtype: str | None = None) -> Table:
     return replace(tables[0] if len(tables) == 1 else Table.stack(tables), names=column_names(data))
 
 
-def check_names(rows: Data, fitted: Sequence[str] | None) -> None:
-    """New rows that have column names must have those fitted, in order."""
-    if fitted and (names := column_names(rows)) and names != tuple(fitted):
-        shown = ", ".join(fitted[:8]) + ", ..." * (len(fitted) > 8)
-        raise InputError(f"the columns differ from those fitted; select {shown}")
-
-
 def _labels(data: Any, axis: str) -> Any:
     """The pandas index of the rows ("index") or "columns" of a pandas or xarray object, if any."""
     if _is_xarray(data):

@@ -62,8 +62,16 @@ _SYMMETRIC = either(
     record(Pencil, core=MATRIX, weights=RATIONALS),
     record(Gram, data=MATRIX, row_weights=RATIONALS, column_weights=RATIONALS),
 )
+
+
+def _covariance(**fields: Any) -> Covariance:
+    """Where a file does not say whether the rows were centred, a mean other than 0 shows it."""
+    fields.setdefault("is_centred", any(fields["mean"] or ()))
+    return Covariance(**fields)
+
+
 _COVARIANCE = record(
-    Covariance,
+    _covariance,
     matrix=_SYMMETRIC,
     variables=TEXTS,
     variances=RATIONALS,
@@ -72,6 +80,7 @@ _COVARIANCE = record(
     divisor=optional(RATIONAL),
     n_observations=optional(COUNT),
     whitens=FLAG,
+    is_centred=FLAG,
 )
 _PRECISION = record(Precision.checked, digits=COUNT, max_bits=COUNT)
 _RULE = record(Rule, count=optional(COUNT), share=optional(RATIONAL), name=optional(TEXT))

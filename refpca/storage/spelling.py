@@ -34,10 +34,16 @@ def sequence(inner: Codec, kind: Callable[[Any], Any] = list) -> Codec:
 
 
 def record(make: Callable[..., Any], **fields: Codec) -> Codec:
-    """An object with these attributes, which `make` takes by name."""
+    """An object with these attributes, which `make` takes by name. Those it lacks are left out."""
     return Codec(
-        lambda value: {name: own.write(getattr(value, name)) for name, own in fields.items()},
-        lambda saved: make(**{name: own.read(saved[name]) for name, own in fields.items()}),
+        lambda value: {
+            name: own.write(getattr(value, name))
+            for name, own in fields.items()
+            if hasattr(value, name)
+        },
+        lambda saved: make(
+            **{name: own.read(saved[name]) for name, own in fields.items() if name in saved}
+        ),
     )
 
 

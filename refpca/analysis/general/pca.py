@@ -24,7 +24,8 @@ from refpca.analysis.retention import Rule, checked_share, reaching
 from refpca.analysis.stored import StoredRounding
 from refpca.data.cells import exact
 from refpca.data.entries import Entries
-from refpca.data.table import Data, Table, check_names, is_listing
+from refpca.data.frames import matched
+from refpca.data.table import Data, Table, cell_chunks, is_listing
 from refpca.engine.bounds.derived import real_form
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import Interval
@@ -288,8 +289,10 @@ class GeneralPCA(IntervalPCA):
         """Scores, to `digits` digits of each component's standard deviation."""
         if frame:
             refuse("a frame of scores", "take them as rows")
+        rows, order, width = matched(rows, self.variables)
+        if order != list(range(width)):
+            rows = [[row[j] for j in order] for chunk in cell_chunks(rows, width) for row in chunk]
         pairs, fitted, entries = self._pairs, self._fitted, Entries(self._read(rows))
-        check_names(rows, fitted.entries.names if fitted else None)
         if entries.width != pairs.size or entries.step > pairs.step or entries.is_uncertain:
             raise InputError(f"give rows of {pairs.size} exact cells, of the kind that was fitted")
         entries.step, variances = pairs.step, [own.bounds()[0] for own in pairs.eigenvalues]

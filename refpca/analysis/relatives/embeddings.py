@@ -12,18 +12,23 @@ from refpca.analysis.base import (
     matrix,
     vector,
 )
-from refpca.analysis.covariance import Symmetrize, rational_matrix, symmetric_entries
+from refpca.analysis.covariance import (
+    Symmetrize,
+    rational_matrix,
+    symmetric_entries,
+    variable_names,
+)
 from refpca.analysis.eigenpairs import Eigenpairs, RoundedGrid, RoundedVector
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision, whole_number
 from refpca.analysis.relatives.kernels import KERNELS, Kernel, centred, centred_gaussian
 from refpca.analysis.stored import StoredRounding
 from refpca.data.cells import exact
 from refpca.data.floats import stored_bits
+from refpca.data.frames import matched
 from refpca.data.moments import check_side
 from refpca.data.table import (
     Data,
     Table,
-    check_names,
     column_names,
     row_names,
     table_chunks,
@@ -208,8 +213,9 @@ class KernelResult(Embedding):
 
     def transform(self, rows: Data) -> Matrix:
         """New rows' scores. For a precomputed kernel, give their kernel with the fitted rows."""
-        check_names(rows, self._table.names)
-        return self._each(self._scores, table_chunks(rows, self._table.width))
+        fitted = self._table
+        rows, order, width = matched(rows, variable_names(fitted.names, fitted.width))
+        return self._each(self._scores, (t.take_columns(order) for t in table_chunks(rows, width)))
 
 
 def kernel_pca(

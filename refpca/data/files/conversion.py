@@ -166,8 +166,9 @@ class Converter:
         problem = "the value is missing; fill it in"
         if self.layout.used[0] in self.layout.supplementary:
             problem += ", or remove the row; --missing does not cover supplementary columns"
-        elif self.options.fills:
-            problem += ", or give --missing drop, or --missing mean to use the model's mean"
+        elif self.options.fills is not None:
+            problem += ", or give --missing drop"
+            problem += ", or --missing mean to use the model's mean" * bool(self.options.fills)
         elif allows_gaps:
             problem += (
                 ", or give --missing drop to leave such rows out, --missing mean to use its "

@@ -39,8 +39,9 @@ class ReadOptions:
     """More ways in which the file spells a missing value."""
     missing: str = "raise"
     """raise, drop, mean or iterate; or never, where the command has no way around a gap."""
-    fills: tuple[Fraction, ...] = ()
-    """For mean: what stands in for a gap in each column, if not the file's own means."""
+    fills: tuple[Fraction, ...] | None = None
+    """For mean: what stands in for a gap in each column, if not the file's own means. Empty
+    for a model that has none."""
     is_series: bool = False
     is_weights: bool = False
     """Whether it goes beside a table, which settles its shape and so its reading."""
