@@ -94,7 +94,7 @@ CORRUPTIONS = {
         refine, "approximate_eigenvectors", lambda _, pick, rows, *__: nudge(rows, pick)
     ),
     "the matrix in the state": after(
-        State, "centred", lambda state, pick, *_: nudge(state.matrix.rows, pick)
+        State, "centred", lambda state, pick, *_: nudge(state.matrix.entries.rows, pick)
     ),
     "the certified vectors": after(
         solver, "refine", lambda _, pick, __, basis, ___: nudge(basis.vectors, pick)

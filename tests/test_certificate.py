@@ -23,7 +23,7 @@ from refpca.engine.bounds.certify import (
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.matrices import Pencil
 from refpca.engine.integers.lists import Lists
-from refpca.engine.search.residuals import ResidualState
+from refpca.engine.search.residuals import Held, ResidualState
 
 
 def symmetric(values):
@@ -31,7 +31,7 @@ def symmetric(values):
 
 
 def trial(matrix, vectors, precision=BITS):
-    state = ResidualState(matrix, precision, vectors, BITS).centred(BITS + 8)
+    state = ResidualState(Held.of(matrix, precision), vectors, BITS).centred(BITS + 8)
     return matrix, Proposal([state.pairs()], precision)
 
 
@@ -99,7 +99,7 @@ def test_whatever_is_accepted_is_true(seed):
         for k, cluster in enumerate(found.clusters):
             assert cluster.interval.low <= values[k] <= cluster.interval.high
             if len(cluster.indices) == 1 and cluster.vector_error is not None:
-                pairs = list(zip(found.vectors[k], true[k], strict=True))
+                pairs = list(zip(found.vectors.plain()[k], true[k], strict=True))
                 distance = min(sum((F(x, 2**BITS) - s * y) ** 2 for x, y in pairs) for s in (1, -1))
                 assert distance <= cluster.vector_error**2
     assert accepted > 50
@@ -122,7 +122,7 @@ def test_no_bound_is_below_what_the_argument_needs(seed):
             )
         except Unproved:
             continue
-        X = numpy.array(found.vectors, dtype=float) / 2.0**BITS
+        X = numpy.array(found.vectors.plain(), dtype=float) / 2.0**BITS
         for cluster in found.clusters:
             rows, (low, high) = X[cluster.indices], (cluster.interval.low, cluster.interval.high)
             mu, stretch = float(low + high) / 2, numpy.linalg.norm(rows, 2)
@@ -162,7 +162,7 @@ def test_each_term_of_the_bound_is_there():
 
 def test_overlapping_intervals_are_rejected(monkeypatch):
     monkeypatch.setattr(
-        "refpca.engine.bounds.certify.chains", lambda *_: [range(k, k + 1) for k in range(4)]
+        "refpca.engine.bounds.certify._groups", lambda *_: [range(k, k + 1) for k in range(4)]
     )
     with pytest.raises(Unproved, match="overlap"):
         spectrum([5, 2, 2, -1], fixed(orthogonal(4)))

@@ -11,7 +11,7 @@ from refpca.engine.bounds.matrices import Pencil
 from refpca.engine.integers import limbs
 from refpca.engine.integers.bigint import ceil_sqrt, floor_sqrt
 from refpca.engine.integers.limbs import Limbs
-from refpca.engine.search.residuals import ResidualState
+from refpca.engine.search.residuals import Held, ResidualState
 from refpca.errors import RefpcaError
 
 
@@ -116,7 +116,7 @@ def test_a_faulty_blas_is_caught(monkeypatch):
     def spoil(function):
         def spoiled(*arguments, **options):
             result = function(*arguments, **options)
-            result[0, 0, 0] += 1
+            result[(0,) * result.ndim] += 1
             return result
 
         return spoiled
@@ -146,7 +146,7 @@ def test_integer_square_roots(root, back_end):
 def test_a_trial_keeps_exact_residuals_through_any_moves(form):
     pick, core = random.Random(1), [[9, -2, 4], [-2, 70000, 1], [4, 1, -5]]
     for _ in range(40):
-        trial = ResidualState(Pencil(core, [Fraction(1)] * 3), 99, drawn(pick, 3, 3), 20)
+        trial = ResidualState(Held.of(Pencil(core, [Fraction(1)] * 3), 99), drawn(pick, 3, 3), 20)
         for _ in range(5):
             finer = pick.choice([0, 7, 32, 90])
             X = numpy.array(trial.vectors.plain(), object) * Fraction(1, 2**trial.bits)
@@ -173,6 +173,6 @@ def test_a_trial_keeps_exact_residuals_through_any_moves(form):
 
 
 def test_trials_of_different_matrices_do_not_join():
-    one, two = (ResidualState(Pencil([[k]], [Fraction(1)]), 9, [[1]], 0) for k in (1, 2))
+    one, two = (ResidualState(Held.of(Pencil([[k]], [Fraction(1)]), 9), [[1]], 0) for k in (1, 2))
     with pytest.raises(ValueError, match="different"):
         one.joined(two)

@@ -7,10 +7,11 @@ This file is trusted. The search gets only copies from it, and has no say in wha
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from copy import copy
 from fractions import Fraction
 from operator import eq
+from typing import NamedTuple
 
 from refpca.engine import tuning
 from refpca.engine.bounds.certify import (
@@ -29,7 +30,7 @@ from refpca.engine.bounds.interval import Interval, floor_scaled, power_of_two, 
 from refpca.engine.bounds.matrices import SymmetricMatrix
 from refpca.engine.bounds.rounded import brief
 from refpca.engine.bounds.rounding import undecided
-from refpca.engine.integers.product import Matrix, shifted
+from refpca.engine.integers.product import Matrix
 from refpca.engine.search.minimal import minimal_polynomial, start_vectors
 from refpca.engine.search.nullspace import null_vectors
 from refpca.engine.search.recognise import recognise
@@ -43,12 +44,24 @@ def _copy(rows: Matrix) -> Matrix:
     return list(map(list, rows))
 
 
-def _for_the_search(matrix: SymmetricMatrix) -> Approximable:
+def _for_the_search(matrix: SymmetricMatrix, finest: Enclosure) -> Approximable:
     def enclose(bits: int) -> Enclosure:
         own = matrix.enclose(bits)
         return Enclosure(_copy(own.rows), own.radius, own.unit)
 
-    return Approximable(matrix.size, matrix.likely_depth, enclose)
+    lengths = [row[i].bit_length() for i, row in enumerate(finest.rows)]
+    return Approximable(
+        matrix.size, matrix.likely_depth, (max(lengths) - min(lengths)) // 2, enclose
+    )
+
+
+class _State(NamedTuple):
+    """All the rows have been refined to `accuracy`, and those of the `focus` further."""
+
+    spectrum: Spectrum
+    accuracy: int
+    focus: frozenset[int]
+    focus_accuracy: int
 
 
 def _points_of(spectrum: Spectrum) -> set[Fraction]:
@@ -74,8 +87,7 @@ class Solver:
     ) -> None:
         """`leading` is a hint that only so many eigenpairs will be wanted to `bits`."""
         self.matrix, self.max_bits = matrix, max_bits
-        self._leading = leading or matrix.size
-        self._searched = _for_the_search(matrix)
+        self._bits, self._leading = bits, leading or matrix.size
         self._equal: set[range] = set()
         self._rational: dict[range, Fraction] = {}
         self._attempts: dict[tuple[Polynomial, tuple[range, ...]], bool] = {}
@@ -83,53 +95,51 @@ class Solver:
         self._minimal: list[Polynomial] = []
         self._points: set[Fraction] = set()  # eigenvalues that an earlier spectrum gave exactly
         # One fine enclosure serves the later, coarser ones.
-        matrix.enclose(min(bits, max_bits) + tuning.ENCLOSURE_GUARD_BITS)
+        finest = matrix.enclose(min(bits, max_bits) + tuning.ENCLOSURE_GUARD_BITS)
+        self._searched = _for_the_search(matrix, finest)
         start = (guesser or guess)(self._searched)
-        self._state = self._solve(start, Goal(bits, 0, max_bits, self._leading))
+        self._state = self._solve(start, Goal(bits, 0, max_bits, range(self._leading)))
 
-    def _solve(self, basis: Basis, goal: Goal) -> tuple[Spectrum, int]:
+    def _is_few(self, rows: Sized) -> bool:
+        return tuning.IDLE_SHARE * len(rows) <= self.matrix.size
+
+    def _solve(self, basis: Basis, goal: Goal, before: int = 0) -> _State:
         proposal, accuracy = refine(self._searched, basis, goal)
         # Each round counts as finer than the last, whatever is claimed, so that the cap is reached.
-        least = goal.least if goal.leading == self.matrix.size else 0
+        focus = frozenset(goal.focus if self._is_few(goal.focus) else ())
+        least = before if focus else goal.least
         accuracy = min(self.max_bits, max(accuracy, least, tuning.LEAST_ACCURACY))
         while True:
             try:
                 claimed = max(0, accuracy - tuning.CLAIM_MARGIN_BITS)
-                return certify(self.matrix, proposal, claimed), accuracy
+                spectrum = certify(self.matrix, proposal, claimed)
+                reached = spectrum.vector_bits - tuning.VECTOR_GUARD_BITS
+                return _State(spectrum, accuracy, focus, max(accuracy, goal.least, reached))
             except Unproved:
                 if accuracy >= self.max_bits:
                     raise undecided("the spectrum", self.max_bits) from None
                 accuracy = min(self.max_bits, accuracy * 5 // 4 + tuning.RETRY_MARGIN_BITS)
                 proposal = afresh(self._searched, accuracy)
 
-    def _sharpen(
-        self, subject: str, relative: int | None = None, leading: int | None = None
-    ) -> None:
-        """Refine to `relative` bits below every gap, or, not knowing the need, to double."""
-        spectrum, accuracy = self._state
+    def _sharpen(self, subject: str, rows: Iterable[int], relative: int | None = None) -> None:
+        """Refine these rows to `relative` bits below their gaps, or else to twice their bits."""
+        spectrum, accuracy, focus, focus_accuracy = self._state
         self._points.update(_points_of(spectrum))
-        basis = Basis(_copy(spectrum.vectors), spectrum.vector_bits, accuracy)
-        reached = spectrum.vector_bits
-        if (
-            relative
-            and leading
-            and leading <= self._leading < self.matrix.size
-            and reached < relative + tuning.ENCLOSURE_GUARD_BITS
-        ):
-            goal = Goal(relative, reached + tuning.VECTOR_GUARD_BITS, self.max_bits, self._leading)
-            if goal.least < self.max_bits:
-                self._state = self._solve(basis, goal)
-                if self._state[0].vector_bits > reached:
-                    return
-        if accuracy >= self.max_bits:
+        basis = Basis(_copy(spectrum.vectors.plain()), spectrum.vector_bits, accuracy)
+        wider = focus.union(*{spectrum.clusters[i].indices for i in rows})
+        reached = focus_accuracy if wider == focus else accuracy
+        if reached >= self.max_bits:
             raise undecided(subject, self.max_bits)
-        least = 2 * accuracy if relative is None else accuracy + accuracy // 8 + 16
-        self._state = self._solve(
-            basis, Goal(relative or 0, least, self.max_bits, self.matrix.size)
-        )
+        least = 2 * reached if relative is None else reached + reached // 8 + 16
+        if self._is_few(wider):  # so cheap that they may as well get all their digits
+            least = max(least, focus_accuracy)
+            goal = Goal(relative or self._bits, least, self.max_bits, sorted(wider))
+        else:
+            goal = Goal(relative or 0, least, self.max_bits, range(self.matrix.size))
+        self._state = self._solve(basis, goal, accuracy)
 
     def _cluster(self, index: int) -> Cluster:
-        return self._state[0].clusters[index]
+        return self._state.spectrum.clusters[index]
 
     def _interval(self, cluster: Cluster) -> Interval:
         value = self._rational.get(cluster.indices)
@@ -187,7 +197,7 @@ class Solver:
 
     def polynomials(self) -> list[Polynomial]:
         """Those whose roots have been proved to be eigenvalues, so far."""
-        exact = sorted(self._points | _points_of(self._state[0]))
+        exact = sorted(self._points | _points_of(self._state.spectrum))
         points: list[Polynomial] = [(-value,) for value in exact]
         proved = [key[0] for key, holds in list(self._attempts.items()) if holds]
         return self._minimal + proved + points
@@ -201,7 +211,7 @@ class Solver:
                 return side
             if self._prove_roots([cluster], (-value,)):
                 return 0
-            self._sharpen(f"whether eigenvalue {index + 1} equals {brief(value)}")
+            self._sharpen(f"whether eigenvalue {index + 1} equals {brief(value)}", [index])
 
     def value(self, index: int, bits: int) -> Interval:
         """The eigenvalue to a relative width of 2^-bits; a zero is exact."""
@@ -209,13 +219,16 @@ class Solver:
             if interval.compare(Fraction(0)) is None:
                 self.compare(index, Fraction(0))
             else:
-                self._sharpen(f"the digits of eigenvalue {index + 1}", bits, index + 1)
+                # The others will be asked for next, and one round serves them all.
+                likely = range(self._leading if index < self._leading else self.matrix.size)
+                wide = [i for i in likely if not self.bounds(i).is_narrow(bits)]
+                self._sharpen(f"the digits of eigenvalue {index + 1}", [index, *wide], bits)
         return interval
 
     def equal_range(self, index: int) -> range:
         """The indices of all the eigenvalues that equal this one exactly."""
         while True:
-            clusters = self._state[0].clusters
+            clusters = self._state.spectrum.clusters
             cluster = clusters[index]
             indices = cluster.indices
             if self._is_single(cluster) or self._prove_roots([cluster], (Fraction(0),)):
@@ -227,7 +240,10 @@ class Solver:
             unproved = [c for c in alike.values() if not self._is_single(c)]
             if self._root_sum([cluster]) is not None or self._root_sum(unproved) is not None:
                 continue
-            self._sharpen(f"whether eigenvalues {indices.start + 1} to {indices.stop} are equal")
+            self._sharpen(
+                f"whether eigenvalues {indices.start + 1} to {indices.stop} are equal",
+                [i for i, c in enumerate(clusters) if not self._is_single(c)],
+            )
 
     def compare_sum(self, indices: range, value: Fraction) -> int:
         """The exact sign of (the sum of the largest, or the smallest, eigenvalues) - value.
@@ -237,7 +253,7 @@ class Solver:
         roots of a rational polynomial, and enough precision reveals it.
         """
         while True:
-            clusters = self._state[0].clusters
+            clusters = self._state.spectrum.clusters
             total = sum((self._interval(clusters[i]) for i in indices), Interval.point(0))
             side = total.compare(value)
             if side is not None:
@@ -254,7 +270,8 @@ class Solver:
             else:
                 return sign(exact - value)
             self._sharpen(
-                f"whether eigenvalues {indices.start + 1} to {indices.stop} sum to {brief(value)}"
+                f"whether eigenvalues {indices.start + 1} to {indices.stop} sum to {brief(value)}",
+                indices,
             )
 
     def bounds(self, index: int) -> Interval:
@@ -263,15 +280,20 @@ class Solver:
 
     def eigenspaces(self, wanted: Sequence[int], bits: int) -> Enclosure:
         """Rows from the first on. Those wanted, and their equals, are orthonormal eigenvectors."""
-        spans, count = set(map(self.equal_range, wanted)), max(wanted) + 1
+        spans, most = set(map(self.equal_range, wanted)), power_of_two(-bits)
         while True:
-            spectrum = self._state[0]
-            clusters = [spectrum.clusters[span.start] for span in spans]
-            errors = [c.vector_error for c in clusters if c.indices in spans]
-            known = [error for error in errors if error is not None]
-            if len(known) == len(spans) and (worst := max(known)) <= power_of_two(-bits):
+            spectrum = self._state.spectrum
+            clusters = {span: spectrum.clusters[span.start] for span in spans}
+            errors = {
+                span: own.vector_error
+                for span, own in clusters.items()
+                if own.indices == span and own.vector_error is not None and own.vector_error <= most
+            }
+            if len(errors) == len(spans):
                 places = bits + tuning.VECTOR_GUARD_BITS
-                rows = spectrum.vectors[: max(span.stop for span in spans)]
-                rows = shifted(rows, places - spectrum.vector_bits)
-                return Enclosure(rows, floor_scaled(worst, places) + 2, power_of_two(-places))
-            self._sharpen("the digits of the eigenvectors", bits, count)
+                rows = spectrum.vectors.take(range(max(span.stop for span in spans)))
+                radius = floor_scaled(max(errors.values()), places) + 2
+                rows = rows.shifted(places - spectrum.vector_bits)
+                return Enclosure(rows.plain(), radius, power_of_two(-places))
+            rough = [span.start for span in spans if span not in errors]
+            self._sharpen("the digits of the eigenvectors", rough, bits)

@@ -39,8 +39,11 @@ FLOAT_DEPTH = 60
 """The finest gap, in bits below the norm, that a step in binary64 can resolve."""
 FLOAT_STEP_BITS_PER_ROW, FLOAT_STEP_BITS = 16, 256
 """Each such step also passes over all the digits so far, so they suit only modest precision."""
-FLOAT_LENGTH, FLOAT_RANGE = 80, 200
-"""The longest integers that a correction turns into binary64, and their widest range."""
+FLOAT_LENGTH, FLOAT_RANGE = 80, 900
+"""The longest multiples that a correction applies in binary64, and the longest that it can hold."""
+GRADED_FROM_BITS, GRADED_UP_TO_BITS = 12, 290
+"""How far the columns' scales must differ to repay Jacobi's guess, and how far binary64's exponents
+reach in the steps after it (workloads: columns)."""
 USUAL_GAIN = 55
 """With its guard bits, two of CPython's 30-bit digits."""
 FLINT_GAIN = 400
@@ -61,6 +64,10 @@ NOISE_BITS = 8
 IDLE_SHARE, IDLE_MARGIN_BITS = 3, 20
 """If only a third of the rows is wanted, and their gaps are this clear, the rest are left as they
 are (workloads: keep)."""
+FOCUS_SPARE_BITS = 48
+"""A finer matrix costs those few rows little, and spares a restart."""
+IGNORED_GUARD_BITS = 8
+"""Kept in the matrix beyond the accuracy of the rest."""
 
 # Guard bits.
 

@@ -26,7 +26,8 @@ from itertools import pairwise
 from math import gcd, lcm
 from operator import index, mul
 
-from refpca.engine.bounds.interval import Interval, power_of_two
+from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.interval import Interval, power_of_two, sign
 from refpca.engine.bounds.matrices import SymmetricMatrix
 from refpca.engine.integers.backends import fastest_form, product
 from refpca.engine.integers.bigint import ceil_sqrt
@@ -35,7 +36,6 @@ from refpca.engine.integers.product import (
     Matrix,
     dot,
     largest,
-    largest_row_sum,
     transpose,
     unit_rows,
 )
@@ -52,12 +52,16 @@ class Unproved(Exception):
 
 @dataclass(frozen=True)
 class Pairs:
-    """Proposed eigenvectors vectors[i] / 2^bits, with eigenvalues centres[i] / 2^places."""
+    """Proposed eigenvectors vectors[i] / 2^bits, with eigenvalues centres[i] / 2^places.
+
+    Rough ones are measured faster if the `ignored` low bits of the matrix count as unknown.
+    """
 
     vectors: Integers
     bits: int
     centres: list[int]
     places: int
+    ignored: int = 0
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,7 @@ class Spectrum:
 
     seal: InitVar[object]
     clusters: tuple[Cluster, ...]
-    vectors: Matrix
+    vectors: Integers
     vector_bits: int
 
     def __post_init__(self, seal: object) -> None:
@@ -109,31 +113,42 @@ def gram_defect(vectors: Integers, bits: int) -> Integers:
 
 
 def _copied(part: Pairs, form: type[Integers], size: int) -> Pairs:
-    centres, bits, places = list(map(index, part.centres)), index(part.bits), index(part.places)
+    centres = list(map(index, part.centres))
+    bits, places, ignored = map(index, (part.bits, part.places, part.ignored))
     try:
         vectors = form.copy_of(part.vectors)
         check_shapes(vectors.shape, (len(centres), size))
     except ValueError:
         raise Unproved("each vector needs an entry per variable, and a centre") from None
-    if min(bits, places) < 0:
+    if min(bits, places, ignored) < 0:
         raise Unproved("a scale is negative")
-    return Pairs(vectors, bits, centres, places)
+    return Pairs(vectors, bits, centres, places, ignored)
 
 
-def _measured(parts: Sequence[Pairs], matrix: Integers) -> tuple[Pairs, list[int], list[int]]:
-    """All the pairs on one scale; and for each, x . x and a bound on the entries of x(A - mu)."""
+def _measured(parts: Sequence[Pairs], matrix: Enclosure) -> tuple[Pairs, list[int], list[int]]:
+    """All the pairs on one scale; and for each, x . x and a misfit >= ||x(S - mu)|| 2^places.
+
+    The entries of S are uncertain by `radius`, which moves xS by at most size * radius * ||x||.
+    The caller checks that ||x|| <= 2.
+    """
     bits, places = max(part.bits for part in parts), max(part.places for part in parts)
-    squares, bounds = [], []
+    size, entries = len(matrix.rows), parts[0].vectors.of(matrix.rows)
+    root_size, squares, misfits = ceil_sqrt(size), [], []
     for part in parts:
-        vectors, more_bits, more_places = part.vectors, bits - part.bits, places - part.places
-        residuals = (vectors @ matrix).shifted(part.places) - vectors.scaled(part.centres)
-        bounds += [int(bound) << more_bits + more_places for bound in residuals.row_bounds()]
-        squares += [int(square) << 2 * more_bits for square in vectors.dots(vectors)]
+        vectors, radius = part.vectors, matrix.radius + (1 << part.ignored) - 1
+        images = (vectors @ entries.shifted(-part.ignored)).shifted(part.ignored + part.places)
+        bounds = (images - vectors.scaled(part.centres)).row_bounds()
+        misfits += [
+            _ceil_shift(root_size * int(bound) << places - part.places, part.bits)
+            + (2 * size * radius << places)
+            for bound in bounds
+        ]
+        squares += [int(square) << 2 * (bits - part.bits) for square in vectors.dots(vectors)]
     if len(parts) == 1:
-        return parts[0], squares, bounds
-    vectors = matrix.stack([part.vectors.shifted(bits - part.bits) for part in parts])
+        return parts[0], squares, misfits
+    vectors = entries.stack([part.vectors.shifted(bits - part.bits) for part in parts])
     centres = [centre << places - part.places for part in parts for centre in part.centres]
-    return Pairs(vectors, bits, centres, places), squares, bounds
+    return Pairs(vectors, bits, centres, places), squares, misfits
 
 
 def _defect_bound(pairs: Pairs, squares: Sequence[int], rows: Sequence[int]) -> int:
@@ -144,10 +159,18 @@ def _defect_bound(pairs: Pairs, squares: Sequence[int], rows: Sequence[int]) -> 
     return len(rows) * int(max(gram_defect(pairs.vectors.take(rows), pairs.bits).row_bounds()))
 
 
-def chains(centres: Sequence[int], reach: int) -> list[range]:
-    """Cut a descending sequence wherever it falls by more than `reach`."""
-    cuts = [i + 1 for i, (a, b) in enumerate(pairwise(centres)) if a - b > reach]
-    return [range(start, stop) for start, stop in pairwise([0, *cuts, len(centres)])]
+def _groups(centres: Sequence[int], reaches: Sequence[int]) -> list[range]:
+    """Cut a descending sequence wherever the runs on either side do not reach each other.
+
+    Any cuts would be sound, since the intervals are then checked to be disjoint.
+    """
+    runs: list[tuple[int, int]] = []
+    for start, reach in enumerate(reaches):
+        while runs and centres[start - 1] - centres[start] <= runs[-1][1] + reach:
+            start, before = runs.pop()
+            reach = max(reach, before)
+        runs.append((start, reach))
+    return [range(*ends) for ends in pairwise([*(start for start, _ in runs), len(centres)])]
 
 
 def certify(symmetric: SymmetricMatrix, proposal: Proposal, accuracy: int) -> Spectrum:
@@ -160,19 +183,15 @@ def certify(symmetric: SymmetricMatrix, proposal: Proposal, accuracy: int) -> Sp
     parts = [_copied(part, form, size) for part in proposal.parts]
     if sum(len(part.vectors) for part in parts) != size:
         raise Unproved("one vector per eigenvalue is needed")
-    pairs, squares, bounds = _measured(parts, form.of(matrix.rows))
+    pairs, squares, misfits = _measured(parts, matrix)
     bits, places, one = pairs.bits, pairs.places, 1 << pairs.bits
-
-    # In units of 2^-places: misfit >= ||x(S - mu)||. The entries of S are uncertain by
-    # `radius`, which moves xS by at most size * radius * ||x||, and ||x|| <= 2 is checked below.
-    root_size, blur = ceil_sqrt(size), 2 * size * matrix.radius << places
     order = sorted(range(size), key=lambda i: -pairs.centres[i])
-    centres = [pairs.centres[i] for i in order]
-    misfits = [_ceil_shift(root_size * bounds[i], bits) + blur for i in order]
-    if max(misfits) << accuracy > largest_row_sum(matrix.rows) << places:
+    centres, misfits = [pairs.centres[i] for i in order], [misfits[i] for i in order]
+    if max(misfits) << accuracy > matrix.largest_row_sum << places:
         raise Unproved("a residual is larger than claimed")
 
-    groups = chains(centres, 4 * root_size * max(misfits))
+    margin = 2 * ceil_sqrt(size)
+    groups = _groups(centres, [margin * misfit for misfit in misfits])
     middles, radii, es, gs = [], [], [], []
     for group in groups:
         members = slice(group.start, group.stop)
@@ -198,7 +217,7 @@ def certify(symmetric: SymmetricMatrix, proposal: Proposal, accuracy: int) -> Sp
         error = Fraction(gs[k] + 2 * s, one) if 2 * s <= one else None
         interval = Interval(middles[k] - radii[k], middles[k] + radii[k], unit)
         clusters += [Cluster(group, interval, error)] * len(group)
-    return Spectrum(_SEAL, tuple(clusters), pairs.vectors.take(order).plain(), bits)
+    return Spectrum(_SEAL, tuple(clusters), pairs.vectors.take(order), bits)
 
 
 def polynomial_of(symmetric: SymmetricMatrix, polynomial: Polynomial) -> Matrix | None:
@@ -237,13 +256,10 @@ def value_at(polynomial: Polynomial, at: Fraction) -> Fraction:
 
 def brackets_roots(polynomial: Polynomial, clusters: Sequence[Cluster]) -> bool:
     """Whether these distinct clusters hold one root each, and so all the roots."""
-    return len({cluster.indices for cluster in clusters}) == len(clusters) == len(
-        polynomial
-    ) and all(
-        value_at(polynomial, cluster.interval.low) * value_at(polynomial, cluster.interval.high)
-        <= 0
-        for cluster in clusters
-    )
+    if not len({cluster.indices for cluster in clusters}) == len(clusters) == len(polynomial):
+        return False
+    ends = ((cluster.interval.low, cluster.interval.high) for cluster in clusters)
+    return all(sign(value_at(polynomial, a)) * sign(value_at(polynomial, b)) <= 0 for a, b in ends)
 
 
 def certify_roots(

@@ -25,6 +25,10 @@ class Enclosure:
         return length(self.rows)
 
     @cached_property
+    def largest_row_sum(self) -> int:
+        return largest_row_sum(self.rows)
+
+    @cached_property
     def largest_column_sum(self) -> int:
         return largest_row_sum(zip(*self.rows, strict=True))
 
@@ -61,7 +65,7 @@ class Enclosure:
         # (A + E)(B + F) - AB = AF + EB + EF, bounded entry by entry.
         radius = len(other.rows) * self.radius * other.radius
         if other.radius:
-            radius += largest_row_sum(self.rows) * other.radius
+            radius += self.largest_row_sum * other.radius
         if self.radius:
             radius += other.largest_column_sum * self.radius
         return Enclosure(product(self.rows, other.rows), radius, self.unit * other.unit)

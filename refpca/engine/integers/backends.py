@@ -35,6 +35,11 @@ def fastest_form(size: int, bits: int) -> type[Integers]:
     )
 
 
+def has_floats(form: type[Integers]) -> bool:
+    """Whether it is NumPy's, which converts to binary64 cheaply."""
+    return hasattr(form, "floats")
+
+
 def _product_form(shape: tuple[int, int, int], a: int, b: int) -> type[Integers]:
     """For one product of entries with a and b bits."""
     height, inner, width = shape

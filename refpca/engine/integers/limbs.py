@@ -19,7 +19,6 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy
-from numpy.lib.stride_tricks import sliding_window_view
 
 from refpca.engine import tuning
 from refpca.engine.integers.lists import Integers, check_shapes
@@ -29,7 +28,11 @@ from refpca.progress import track
 
 Planes = Any
 _DIGIT = 16
-_BASE, _EXACT = 1 << _DIGIT, 1 << 53
+_BASE, _SHORT, _EXACT = 1 << _DIGIT, 1 << 19, 1 << 53
+
+# Once glibc has freed a large block, it keeps smaller ones for reuse. That spares every temporary
+# array its page faults, which would be a quarter of the time.
+numpy.empty(30 << 20, numpy.uint8)
 
 
 def _length(plane: Planes) -> int:
@@ -55,6 +58,10 @@ def _carried(planes: Planes) -> Planes:
     numpy.bitwise_and(planes[:count], _BASE - 1, out=digits[:count], casting="unsafe")
     digits[count:] = [*(plane & _BASE - 1 for plane in tops[:-1]), tops[-1]]
     return digits
+
+
+def _plane_sum(planes: Planes) -> Any:
+    return planes.sum(axis=0).astype(numpy.int64)
 
 
 def _staggered(parts: Iterable[Planes], count: int, shape: Sequence[int]) -> Planes:
@@ -83,6 +90,11 @@ class Limbs(Integers):
     def _digits(self) -> Planes:
         self._carry()
         return self._planes
+
+    @property
+    def _factor(self) -> Planes:
+        """Planes that are short enough to multiply. A sum of a few digits need not be carried."""
+        return self._digits if self._largest > _SHORT else self._planes
 
     @property
     def _largest(self) -> int:
@@ -118,13 +130,15 @@ class Limbs(Integers):
         planes[-1] = whole
         return cls(_carried(planes))
 
-    def floats(self) -> Any:
-        """The entries, rounded to binary64."""
-        total = self._digits[-1].copy()
-        for plane in self._digits[-2::-1]:
+    def floats(self, shift: int = 0) -> Any:
+        """The entries times 2^shift in binary64, without the planes that fall below 1."""
+        planes, lowest = self._factor, _DIGIT * self._offset + shift
+        first = min(len(planes) - 1, max(0, -lowest // _DIGIT))
+        total = planes[-1].copy()
+        for plane in planes[first:-1][::-1]:
             total *= _BASE
             total += plane
-        return numpy.ldexp(total, _DIGIT * self._offset) if self._offset else total
+        return numpy.ldexp(total, lowest + _DIGIT * first, out=total)
 
     @staticmethod
     def _window(parts: Sequence["Limbs"], height: int) -> tuple[Planes, int]:
@@ -195,53 +209,68 @@ class Limbs(Integers):
         digits = moved._digits
         return type(self)(digits[-offset:] if -offset < len(digits) else -1.0 * (digits[-1:] < 0))
 
-    def _product(self, other: Self, planes: Planes, terms: int, checksums: Any) -> Self:
-        """Each pair of planes gave a sum of `terms` products of digits."""
-        pairs = min(len(self._digits), len(other._digits))
-        product = type(self)(planes, self._offset + other._offset, pairs * terms * _BASE**2)
+    def _factors(self, other: Self, terms: int) -> tuple[Planes, Planes, int]:
+        """The planes of both, and a bound for a product in which each pair gives so many terms."""
+
+        def bound() -> int:
+            pairs = min(len(self._factor), len(other._factor))
+            return pairs * terms * self._largest * other._largest
+
+        if bound() > _EXACT:
+            self._carry()
+            other._carry()
+        return self._factor, other._factor, bound()
+
+    def _product(self, other: Self, planes: Planes, bound: int, checksums: Any) -> Self:
+        product = type(self)(planes, self._offset + other._offset, bound)
         if (planes.sum(axis=(0, 2), dtype=numpy.int64) != checksums).any():
             raise RefpcaError(
                 "NumPy's BLAS gave a wrong product; reinstall it, or set REFPCA_FAST=0"
             )
         return product
 
-    @cached_property
-    def _digit_sums(self) -> Any:
-        return self._digits.sum(axis=0).astype(numpy.int64)
-
     def __matmul__(self, other: Self) -> Self:
-        a, b = self._digits, other._digits
-        parts = (x @ b for x in a) if len(a) <= len(b) else (a @ y for y in b)
-        watched = track(parts, "multiplying") if a[0].size >= tuning.WATCHED_CELLS else parts
-        total = _staggered(watched, len(a) + len(b) - 1, (a.shape[1], b.shape[2]))
-        checksums = self._digit_sums @ other._digit_sums.sum(axis=1)
-        return self._product(other, total, a.shape[2], checksums)
+        (height, inner), width = self.shape, other.shape[1]
+        check_shapes(inner, len(other))
+        a, b, bound = self._factors(other, inner)
+        # Plane k is the sum of a[k - j] @ b[j]: a run of a's planes, side by side in reverse, times
+        # a run of b's, one below the other.
+        left = a[::-1].transpose(1, 0, 2).reshape(height, -1)
+        right, total = b.reshape(-1, width), numpy.empty((len(a) + len(b) - 1, height, width))
+        places = range(len(total))
+        for k in track(places, "multiplying") if a[0].size >= tuning.WATCHED_CELLS else places:
+            start, stop = inner * max(0, k + 1 - len(a)), inner * min(k + 1, len(b))
+            skew = inner * (len(a) - 1 - k)
+            numpy.matmul(left[:, start + skew : stop + skew], right[start:stop], out=total[k])
+        return self._product(other, total, bound, _plane_sum(a) @ _plane_sum(b).sum(axis=1))
 
     def scaled(self, factors: Sequence[int]) -> Self:
         check_shapes(len(self), len(factors))
         column = self.of([list(factors)])
-        a, b = self._digits, column._digits[:, 0].T
+        a, digits, bound = self._factors(column, 1)
+        b = digits[:, 0].T
         count, reach = len(a) + b.shape[1] - 1, len(a) - 1
         # bands[i, k, j] is digit k - j of factor i: its share of plane j that lands in plane k.
         padded = numpy.zeros((len(b), count + reach))
         padded[:, reach:count] = b
-        bands = sliding_window_view(padded, len(a), axis=1)[:, :, ::-1]
+        bands = reach + numpy.subtract.outer(numpy.arange(count), numpy.arange(len(a)))
         total = numpy.empty((count, *self.shape))
         for start in range(0, count, tuning.PLANES_AT_ONCE):
             made = slice(start, start + tuning.PLANES_AT_ONCE)
             used = slice(max(0, start - b.shape[1] + 1), start + tuning.PLANES_AT_ONCE)
-            band, planes = bands[:, made, used].copy(), a[used].transpose(1, 0, 2)
+            band, planes = padded.take(bands[made, used], axis=1), a[used].transpose(1, 0, 2)
             numpy.matmul(band, planes, out=total[made].transpose(1, 0, 2))
-        checksums = self._digit_sums.sum(axis=1) * column._digit_sums[0]
-        return self._product(column, total, 1, checksums)
+        checksums = _plane_sum(a).sum(axis=1) * _plane_sum(digits)[0]
+        return self._product(column, total, bound, checksums)
 
     def dots(self, other: Self) -> list[int]:
         check_shapes(self.shape, other.shape)
-        a, b = sorted((self._digits, other._digits), key=len)
+        *both, bound = self._factors(other, self.shape[1])
+        a, b = sorted(both, key=len)
         parts = (a.transpose(1, 0, 2) @ b.transpose(1, 2, 0)).transpose(1, 2, 0)[:, :, None]
         total = _staggered(parts, len(a) + len(b) - 1, (1, len(self)))
-        checksum = (self._digit_sums * other._digit_sums).sum()
-        return self._product(other, total, a.shape[2], checksum).rows[0]
+        checksum = (_plane_sum(a) * _plane_sum(b)).sum()
+        return self._product(other, total, bound, checksum).rows[0]
 
     def row_bounds(self) -> list[int]:
         # The digits of a negative x, inverted, are those of |x| - 1.

@@ -10,16 +10,15 @@ which keep its rows orthonormal, and if S still couples the rows they are first 
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from refpca.engine import tuning
 from refpca.engine.bounds.certify import gram_defect
 from refpca.engine.integers.backends import fastest_form
 from refpca.engine.integers.lists import Integers
 from refpca.engine.integers.product import Matrix, largest, length, shifted, unit_rows
-from refpca.engine.search.float_corrections import over_gaps, rough_product
 from refpca.engine.search.guess import FLOAT_ACCURACY, approximate_eigenvectors
 from refpca.engine.search.residuals import ResidualState
 
@@ -37,44 +36,79 @@ class Correction(NamedTuple):
     places: int
 
 
-def _rows_of(matrix: Integers, groups: Sequence[range]) -> dict[range, Matrix]:
+class Plan(NamedTuple):
+    """Gain so many bits, to reach residuals of 2^-target.
+
+    The rows are cut into `spans`, and a span of several rows is a group. No gap between spans is
+    below 2^-depth. A graded matrix keeps `grading` more bits of whatever multiplies a small entry.
+    """
+
+    spans: Sequence[range]
+    gain: int
+    target: int
+    depth: int
+    in_floats: bool
+    grading: int = 0
+
+
+Rough = Any
+"""The leading bits of some integers: `Integers`, or in a plan that says so, `Floats`."""
+
+
+def _rough(matrix: Any, shift: int, in_floats: bool) -> Rough:
+    if not in_floats:
+        return matrix.shifted(shift)
+    from refpca.engine.search.floats import Floats
+
+    return Floats(matrix.floats(shift))
+
+
+def _rows_of(matrix: Rough, groups: Sequence[range]) -> dict[range, Matrix]:
     """Deal out the rows, in order, to the groups."""
     rows = iter(matrix.plain())
     return {span: list(islice(rows, len(span))) for span in groups}
 
 
+def over_gaps(
+    overlaps: Integers, centres: list[int], lift: int, blocks: Sequence[tuple[range, Matrix]]
+) -> Integers:
+    """About 2^lift overlaps[i][j] / (centres[i] - centres[j]), with `blocks` down the diagonal."""
+    tops = overlaps.shifted(max(lift, 0)).rows
+    (centres,) = overlaps.of([centres]).shifted(max(-lift, 0)).rows
+    rows = []
+    for span, block in blocks:
+        for i, inside in zip(span, block, strict=True):
+            own = centres[i]
+            row = [top // (own - other or 1) for top, other in zip(tops[i], centres, strict=True)]
+            row[span.start : span.stop] = inside
+            rows.append(row)
+    return overlaps.of(rows)
+
+
 class Step:
-    """Takes the trial's rows to residuals of 2^-target. `idle` holds the other rows, if any.
+    """Carries out a plan on the trial's rows. `idle` holds the other rows, if any."""
 
-    The rows are cut into `spans`, and a span of several rows is a group.
-    """
-
-    def __init__(
-        self,
-        trial: ResidualState,
-        idle: ResidualState | None,
-        spans: Sequence[range],
-        gain: int,
-        target: int,
-    ) -> None:
-        self.trial, self.idle, self.gain, self.target = trial, idle, gain, target
-        self.spans, self.groups = spans, [span for span in spans if len(span) > 1]
+    def __init__(self, trial: ResidualState, idle: ResidualState | None, plan: Plan) -> None:
+        self.trial, self.idle, self.plan = trial, idle, plan
+        self.gain, self.target = plan.gain, plan.target
+        self.groups = [span for span in plan.spans if len(span) > 1]
         self.grouped = [i for span in self.groups for i in span]
-        self.guard = len(trial.matrix.rows).bit_length()
-        self.centre_accuracy = target + self.guard + 8
+        self.guard = trial.size.bit_length()
+        self.centre_accuracy = plan.target + plan.grading + self.guard + 8
         # An overlap r_i . x_j is in units of 2^`unit` of the centres' own.
-        self.noise = trial.norm_bits - target
+        self.noise = trial.norm_bits - plan.target - plan.grading
         dropped = max(
             0, -trial.aligned(tuning.SPARE_BITS + self.guard // 2 - self.noise - trial.bits)
         )
         self.unit = dropped - trial.bits
-        self.residuals = trial.residuals.shifted(-dropped)
-        self.kept = trial.aligned(gain + tuning.SPARE_BITS)
-        self.basis = self._basis(self.kept)
-        self.overlaps = rough_product(self.residuals, self.basis.T, self.kept)
+        self.residuals = _rough(trial.residuals, -dropped, plan.in_floats)
+        self.kept = trial.aligned(plan.gain + plan.grading + tuning.SPARE_BITS)
+        self.basis = self._basis(self.kept, plan.in_floats)
+        self.overlaps = (self.residuals @ self.basis.T).shifted(-self.kept)
 
-    def _basis(self, bits: int) -> Integers:
-        parts = [part.vectors.shifted(bits - part.bits) for part in (self.trial, self.idle) if part]
+    def _basis(self, bits: int, in_floats: bool) -> Rough:
+        states = [self.trial, self.idle] if self.idle else [self.trial]
+        parts = [_rough(state.vectors, bits - state.bits, in_floats) for state in states]
         return parts[0].stack(parts) if self.idle else parts[0]
 
     def turned(self) -> ResidualState | None:
@@ -126,7 +160,7 @@ class Step:
         for k, centre in enumerate(shifted([centres], -self.unit)[0]):
             block[k][k] += centre
         needed = length(block) + self.unit - self.noise
-        if needed > FLOAT_ACCURACY and 2 * len(span) > len(self.trial.matrix.rows):
+        if needed > FLOAT_ACCURACY and 2 * len(span) > self.trial.size:
             raise Diverged
         return approximate_eigenvectors(block, needed)
 
@@ -142,34 +176,41 @@ class Step:
             vectors -= (defect @ vectors.shifted(size - bits)).shifted(-size - 1)
         return (vectors - old).plain()
 
-    def _straightening(self, span: range, bits: int) -> Matrix:
-        """(I - XX') / 2 for a span's rows, in units of 2^-bits."""
-        trial = self.trial
-        if len(span) == 1:
-            defect = [[trial.squares[span.start] - (1 << 2 * trial.bits)]]
-        else:
-            defect = self._defects[span].plain()
-        block = [[-x for x in row] for row in shifted(defect, bits - 2 * trial.bits - 1)]
-        if largest(block) >> bits - 8:
+    def _straightening(self, bits: int) -> list[tuple[range, Matrix]]:
+        """(I - XX') / 2 for each span's rows, in units of 2^-bits."""
+        trial, shift = self.trial, bits - 2 * self.trial.bits - 1
+        one = 1 << 2 * trial.bits
+        (alone,) = shifted([[one - square for square in trial.squares]], shift)
+        blocks = {span: [[alone[span.start]]] for span in self.plan.spans}
+        for span in self.groups:
+            blocks[span] = [[-x for x in row] for row in self._defects[span].shifted(shift).plain()]
+        worst = largest([alone, *(row for span in self.groups for row in blocks[span])])
+        if worst >> bits - 8 or (self.plan.in_floats and worst >> tuning.FLOAT_RANGE):
             raise Diverged
-        return block
+        return list(blocks.items())
 
-    def correction(self, centres: Sequence[int], depth: int) -> Correction:
-        """`centres` are those of all the rows, and no gap between spans is below 2^-depth."""
-        trial = self.trial
+    def correction(self, centres: Sequence[int]) -> Correction:
+        """`centres` are those of the trial's rows, and then of the idle ones."""
+        trial, plan = self.trial, self.plan
         bits = trial.aligned(self.target + self.guard // 2 + 2)
-        unneeded = max(0, trial.norm_bits - depth - self.gain - 2 * tuning.SPARE_BITS)
-        mixing = over_gaps(
-            self.overlaps,
+        unneeded = max(0, trial.norm_bits - plan.depth - self.gain - 2 * tuning.SPARE_BITS)
+        divided = self.overlaps.over_gaps if plan.in_floats else partial(over_gaps, self.overlaps)
+        mixing = divided(
             shifted([list(centres)], -unneeded)[0],
             bits + self.unit - unneeded,
-            [(span, self._straightening(span, bits)) for span in self.spans],
+            self._straightening(bits),
         )
         own = self.basis.take(range(len(trial))) if self.idle else self.basis
         places = trial.places_for(self.centre_accuracy)
         lift = places - trial.places + self.unit - self.kept
         (steps,) = shifted([self.residuals.dots(own)], lift)
-        # The worst pair of rows decides how many bits of the vectors the change needs.
-        kept = max(self.kept, trial.aligned(mixing.length - tuning.SPARE_BITS))
-        basis = self.basis if kept == self.kept else self._basis(kept)
-        return Correction(rough_product(mixing, basis, kept), bits, steps, places)
+        return Correction(self._mixed(mixing), bits, steps, places)
+
+    def _mixed(self, mixing: Rough) -> Rough:
+        """The worst pair of rows decides how many bits of the vectors the change needs."""
+        in_floats, longest = self.plan.in_floats, mixing.length
+        if in_floats and longest <= tuning.FLOAT_LENGTH + self.plan.grading:
+            return (mixing @ self.basis).shifted(-self.kept).whole()
+        kept = max(self.kept, self.trial.aligned(longest - tuning.SPARE_BITS))
+        basis = self.basis if kept == self.kept and not in_floats else self._basis(kept, False)
+        return ((mixing.whole() if in_floats else mixing) @ basis).shifted(-kept)

@@ -1,17 +1,19 @@
 """Decides which Newton steps to take, and when to solve afresh instead. Untrusted."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count, pairwise, takewhile
 from math import isqrt
 
 from refpca.engine import tuning
-from refpca.engine.bounds.certify import Pairs, Proposal, chains
+from refpca.engine.bounds.certify import Pairs, Proposal
+from refpca.engine.integers.backends import fastest_form, has_floats
 from refpca.engine.integers.lists import FlintLists
 from refpca.engine.integers.product import Matrix, shifted
-from refpca.engine.search.float_corrections import has_floats
 from refpca.engine.search.guess import FLOAT_ACCURACY, approximate_eigenvectors
-from refpca.engine.search.newton import Diverged, Step
-from refpca.engine.search.residuals import Approximable, ResidualState
+from refpca.engine.search.newton import Diverged, Plan, Step
+from refpca.engine.search.residuals import Approximable, Held, ResidualState
 from refpca.progress import track
 
 
@@ -26,12 +28,15 @@ class Basis:
 
 @dataclass(frozen=True)
 class Goal:
-    """An accuracy in [least, most] that is `relative` bits below each gap, for `leading` rows."""
+    """An accuracy in [least, most] that is `relative` bits below each gap, for the `focus`.
+
+    That lists rows by their places in descending order. The others may stay as they are.
+    """
 
     relative: int
     least: int
     most: int
-    leading: int
+    focus: Sequence[int]
 
     def accuracy(self, finest_gap: int) -> int:
         return min(self.most, max(self.least, self.relative + finest_gap + 2 + tuning.SLACK_BITS))
@@ -39,31 +44,50 @@ class Goal:
 
 def guess(matrix: Approximable, accuracy: int = FLOAT_ACCURACY) -> Basis:
     """Solve from scratch. Beyond binary64 this is slow, but indifferent to the spectrum."""
-    rows = matrix.enclose(accuracy + 2 * matrix.size.bit_length() + 16).rows
-    return Basis(*approximate_eigenvectors(rows, accuracy), accuracy)
+    bits = accuracy + 2 * matrix.size.bit_length() + 16
+    if accuracy <= FLOAT_ACCURACY and _is_graded(matrix, bits):
+        from refpca.engine.search.jacobi import graded_eigenvectors
+
+        rows = matrix.enclose(bits + 2 * matrix.grading).rows
+        if vectors := graded_eigenvectors(rows, bits + matrix.grading):
+            return Basis(vectors, bits + matrix.grading, accuracy)
+    return Basis(*approximate_eigenvectors(matrix.enclose(bits).rows, accuracy), accuracy)
+
+
+def _is_graded(matrix: Approximable, bits: int) -> bool:
+    if not tuning.GRADED_FROM_BITS <= matrix.grading <= tuning.GRADED_UP_TO_BITS:
+        return False
+    return has_floats(fastest_form(matrix.size, bits + 2 * matrix.grading))
 
 
 def refine(matrix: Approximable, basis: Basis, goal: Goal) -> tuple[Proposal, int]:
     """Vectors that meet the goal, and the accuracy of the worst of them."""
+    if _is_graded(matrix, goal.accuracy(0)) and basis.bits > FLOAT_ACCURACY + matrix.grading:
+        with suppress(Diverged):
+            return _GradedRefiner(matrix, basis, goal).run()
     while True:
         refiner = _Refiner(matrix, basis, goal)
         try:
-            refiner.run()
+            return refiner.run()
         except Diverged:
             if basis.accuracy >= goal.most:  # nothing is left to try, so the certificate decides
                 return refiner.proposal(), goal.most
             likely = goal.relative + min(matrix.likely_depth, 4 * refiner.wanted)
             accuracy = max(refiner.wanted, 2 * refiner.accuracy, basis.accuracy * 5 // 4, likely)
             basis = guess(matrix, min(goal.most, accuracy))
-        else:
-            return refiner.proposal(), min(refiner.wanted, refiner.idle_accuracy)
 
 
 def afresh(matrix: Approximable, accuracy: int) -> Proposal:
     """A solution from scratch, with no refinement."""
     basis = guess(matrix, accuracy)
-    state = ResidualState(matrix, basis.bits, basis.vectors, basis.bits).centred(basis.bits)
-    return Proposal([state.pairs()], basis.bits)
+    state = ResidualState(Held.of(matrix, basis.bits), basis.vectors, basis.bits)
+    return Proposal([state.centred(basis.bits).pairs()], basis.bits)
+
+
+def _chains(centres: Sequence[int], reach: int) -> list[range]:
+    """Cut a descending sequence wherever it falls by more than `reach`."""
+    cuts = [i + 1 for i, (a, b) in enumerate(pairwise(centres)) if a - b > reach]
+    return [range(start, stop) for start, stop in pairwise([0, *cuts, len(centres)])]
 
 
 class _Refiner:
@@ -72,25 +96,42 @@ class _Refiner:
     def __init__(self, matrix: Approximable, basis: Basis, goal: Goal) -> None:
         self.matrix, self.goal, self.size = matrix, goal, matrix.size
         self.guard = matrix.size.bit_length()
+        self.may_idle = tuning.IDLE_SHARE * len(goal.focus) <= matrix.size
         self.wanted = max(goal.accuracy(tuning.USUAL_GAP_DEPTH), basis.accuracy)
         self.start(basis, self.wanted)
+
+    def state_of(self, matrix: Held, vectors: Matrix, bits: int) -> ResidualState:
+        return ResidualState(matrix, vectors, bits).centred(self.accuracy + self.guard + 8)
 
     def start(self, basis: Basis, reach: int) -> None:
         """Enclose the matrix finely enough for residuals of 2^-reach."""
         self.accuracy, self.idle_accuracy = basis.accuracy, self.goal.most
-        trial = ResidualState(self.matrix, reach + self.guard + 12, basis.vectors, basis.bits)
-        self.trial = trial.centred(self.accuracy + self.guard + 8)
         self.last: Pairs | None = None
         self.idle: ResidualState | None = None
+        vectors, spare = basis.vectors, tuning.FOCUS_SPARE_BITS * self.may_idle
+        matrix = Held.of(self.matrix, reach + self.guard + 12 + spare)
+        if self.may_idle:  # rows that stay as they are need few bits, of themselves or the matrix
+            bits = min(basis.bits, basis.accuracy + self.guard + tuning.SPARE_BITS)
+            short = shifted(vectors, bits - basis.bits)
+            self.trial = self.state_of(matrix.coarse(basis.accuracy), short, bits)
+            order = self.descending()
+            self.measure()
+            if self.idle:
+                vectors = [vectors[order[i]] for i in self.goal.focus]
+        self.trial = self.state_of(matrix, vectors, basis.bits)
 
-    def whole(self) -> ResidualState:
-        return self.trial.joined(self.idle) if self.idle else self.trial
+    def basis(self) -> Basis:
+        states = [self.trial, self.idle] if self.idle else [self.trial]
+        bits = max(state.bits for state in states)
+        rows = [row for own in states for row in shifted(own.vectors.plain(), bits - own.bits)]
+        return Basis(rows, bits, min(self.accuracy, self.idle_accuracy))
 
     def proposal(self) -> Proposal:
-        idle = [self.idle.pairs()] if self.idle else []
-        return Proposal([self.last or self.trial.pairs(), *idle], self.trial.precision)
+        matrix = self.trial.matrix
+        idle = [self.idle.pairs(matrix.beyond(self.idle_accuracy))] if self.idle else []
+        return Proposal([self.last or self.trial.pairs(), *idle], matrix.precision)
 
-    def run(self) -> None:
+    def run(self) -> tuple[Proposal, int]:
         best, stalls, surprises = 0, 0, 0
         for _ in track(takewhile(lambda _: not self.last, count()), "refining"):
             promised = self.accuracy
@@ -105,59 +146,73 @@ class _Refiner:
                     self.goal = replace(self.goal, least=promised * 3 // 2)
             self.wanted = self.goal.accuracy(finest)
             if self.is_outgrown():
-                whole, accuracy = self.whole(), min(self.accuracy, self.idle_accuracy)
-                reach = max(self.wanted, whole.precision * 5 // 4)
-                self.start(Basis(whole.vectors.plain(), whole.bits, accuracy), reach)
+                self.start(self.basis(), max(self.wanted, self.trial.matrix.precision * 5 // 4))
             elif self.accuracy + tuning.SLACK_BITS >= self.wanted:
-                return
+                break
             else:
-                self.step()
+                self.step(*self.plan())
+        return self.proposal(), min(self.wanted, self.idle_accuracy)
 
     def is_outgrown(self) -> bool:
         """Whether the goal is past the matrix's enclosure, or far past what its form suits."""
-        room = self.trial.precision * (1 if self.trial.matrix.radius else 2)
-        return self.wanted + self.guard + 4 > room
+        matrix = self.trial.matrix
+        return self.wanted + self.guard + 4 > matrix.precision * (2 if matrix.is_exact else 1)
+
+    def descending(self) -> list[int]:
+        return sorted(range(len(self.trial)), key=self.trial.centres.__getitem__, reverse=True)
+
+    def residual_depth(self, length: int) -> int:
+        """How many bits below the norm a residual lies, if its entries are so long."""
+        return self.trial.bits + self.trial.norm_bits - length - self.guard // 2
 
     def measure(self) -> None:
-        trial = self.trial
-        self.trial = trial.take(sorted(range(len(trial)), key=lambda i: -trial.centres[i]))
-        found = trial.bits + trial.norm_bits - trial.residuals.length - self.guard // 2
-        self.accuracy = min(self.accuracy, found)
-        # If only a few well separated rows are wanted, the rest can stay as they are.
-        leading = self.goal.leading
-        if not self.idle and tuning.IDLE_SHARE * leading <= self.size:
-            if max(self.gap_depths()[:leading]) < self.accuracy - tuning.IDLE_MARGIN_BITS:
-                self.idle = self.trial.take(range(leading, self.size))
-                self.trial, self.idle_accuracy = self.trial.take(range(leading)), self.accuracy
+        self.trial = trial = self.trial.take(self.descending())
+        self.accuracy = min(self.accuracy, self.residual_depth(trial.residuals.length))
+        # If only a few rows are wanted, well apart from the rest, the rest can stay as they are.
+        if self.may_idle and not self.idle:
+            focus = self.goal.focus
+            rest = sorted(set(range(self.size)).difference(focus))
+            apart = self.depth_between(*([trial.centres[i] for i in own] for own in (focus, rest)))
+            if apart < self.accuracy - tuning.IDLE_MARGIN_BITS:
+                self.trial, self.idle = trial.take(focus), trial.take(rest)
+                self.idle_accuracy = self.accuracy
 
-    def centres(self) -> list[int]:
-        trial, idle = self.trial, self.idle
-        if not idle:
-            return trial.centres
-        return trial.centres + shifted([idle.centres], trial.places - idle.places)[0]
+    def idle_centres(self) -> list[int]:
+        idle = self.idle
+        return shifted([idle.centres], self.trial.places - idle.places)[0] if idle else []
 
     def depth(self, gap: int) -> int:
         """How many bits below the norm a difference of centres lies."""
         return self.trial.norm_bits - gap.bit_length() + 1
 
+    def depth_between(self, some: Sequence[int], others: Sequence[int]) -> int:
+        """Of the least gap between two sets of centres."""
+        if not others:
+            return 0
+        merged = sorted([(own, True) for own in some] + [(own, False) for own in others])
+        return self.depth(min(b - a for (a, one), (b, other) in pairwise(merged) if one != other))
+
     def gap_depths(self) -> list[int]:
-        """Of the gaps next to the rows that are being improved."""
-        return [self.depth(a - b) for a, b in pairwise(self.centres()[: len(self.trial) + 1])]
+        """Of the gaps between the rows that are being improved."""
+        return [self.depth(a - b) for a, b in pairwise(self.trial.centres)]
+
+    def idle_depth(self) -> int:
+        return self.depth_between(self.trial.centres, self.idle_centres())
 
     def finest_gap(self) -> tuple[int, bool]:
         """The depth of the least gap or eigenvalue above the noise, and whether a gap is below."""
-        gaps, noise = self.gap_depths(), self.accuracy - tuning.NOISE_BITS
+        gaps, noise = [*self.gap_depths(), self.idle_depth()], self.accuracy - tuning.NOISE_BITS
         clear = [d for d in gaps + list(map(self.depth, self.trial.centres)) if d < noise]
         # What stays in the noise may be a tie, and choosing axes within one costs more bits.
         has_ties = any(depth >= noise for depth in gaps)
         return max(clear, default=0) + tuning.tie_bits(self.size) * has_ties, has_ties
 
+    def suits_floats(self) -> bool:
+        reach = tuning.FLOAT_STEP_BITS_PER_ROW * self.size + tuning.FLOAT_STEP_BITS
+        return self.wanted <= reach and has_floats(type(self.trial.vectors))
+
     def most_gain(self, depth: int) -> int:
         """Products cost the square of the gain, so several short steps beat one doubling."""
-        float_reach = tuning.FLOAT_STEP_BITS_PER_ROW * self.size + tuning.FLOAT_STEP_BITS
-        suits_floats = depth <= tuning.FLOAT_DEPTH and self.wanted <= float_reach
-        if suits_floats and has_floats(self.trial.vectors):
-            return tuning.FLOAT_GAIN
         least = (
             tuning.FLINT_GAIN if isinstance(self.trial.vectors, FlintLists) else tuning.USUAL_GAIN
         )
@@ -166,30 +221,94 @@ class _Refiner:
         steps = max(1, (remaining + usual // 2) // usual)
         return max(usual, -(-remaining // steps))
 
-    def step(self) -> None:
+    def plan(self) -> tuple[Plan, bool]:
+        """The next step, and whether it is sure to reach its target."""
         accuracy = self.accuracy
         if accuracy < tuning.LEAST_ACCURACY:
             raise Diverged
         # Rows whose gaps lie deeper than this are treated as a group.
         deepest = max(accuracy * 3 // 5, min(accuracy - tuning.GROUP_GAIN, tuning.GROUP_DEPTH))
-        spans = chains(self.trial.centres, 1 << self.trial.norm_bits - deepest)
-        depth = max((d for d in self.gap_depths() if d <= deepest), default=0)
-        # The closest pair seldom costs all of its depth, and the next measurement will tell.
-        cost = max(2, depth // 3, depth - tuning.GROUP_GAIN)
-        gain = min(min(accuracy, self.idle_accuracy) - cost, self.most_gain(depth))
+        spans = _chains(self.trial.centres, 1 << self.trial.norm_bits - deepest)
+        outer = self.idle_depth()
+        depth = max([outer, *(d for d in self.gap_depths() if d <= deepest)])
+        in_floats = depth <= tuning.FLOAT_DEPTH and self.suits_floats()
+        most = tuning.FLOAT_GAIN if in_floats else self.most_gain(depth)
+        gain = min(accuracy - _cost(depth), self.idle_accuracy - _cost(outer), most)
         if gain < tuning.LEAST_GAIN:
             raise Diverged
-        target = min(self.wanted, accuracy + gain)
-        step = Step(self.trial, self.idle, spans, target - accuracy, target)
+        gain = min(gain, self.wanted - accuracy)
+        sure_gain = min(accuracy - depth, self.idle_accuracy - outer)
+        is_sure = len(spans) == len(self.trial) and gain <= sure_gain
+        return Plan(spans, gain, accuracy + gain, depth, in_floats), is_sure
+
+    def step(self, plan: Plan, is_sure: bool) -> None:
+        step = Step(self.trial, self.idle, plan)
         for _ in range(2):  # a group may need to be made orthonormal before it can be turned
             if not (turned := step.turned()):
                 break
-            self.trial, step = turned, Step(turned, self.idle, spans, target - accuracy, target)
-        changes, bits, steps, places = step.correction(self.centres(), depth)
+            self.trial, step = turned, Step(turned, self.idle, plan)
+        changes, bits, steps, places = step.correction(self.trial.centres + self.idle_centres())
         # The certificate forms the last residuals itself, so a step that is sure to end skips them.
-        is_sure = not step.groups and target <= accuracy + min(accuracy, self.idle_accuracy) - depth
-        if is_sure and target + tuning.SLACK_BITS >= self.wanted:
+        if is_sure and plan.target + tuning.SLACK_BITS >= self.wanted:
             self.last = self.trial.pairs_after(changes, bits, steps, places)
         else:
             self.trial = self.trial.recentred(steps, places).moved(changes, bits)
-        self.accuracy = target
+        self.accuracy = plan.target
+
+
+def _cost(depth: int) -> int:
+    """The closest pair seldom costs all of its depth, and the next measurement will tell."""
+    return max(2, depth // 3, depth - tuning.GROUP_GAIN)
+
+
+class _GradedRefiner(_Refiner):
+    """For eigenvalues of very different sizes, whose vectors are known as well as `jacobi` finds.
+
+    If the least eigenvalue is 2^-2g of the norm, its row has a residual 2^-g of the first row's,
+    and binary64 keeps that ratio at each step. `accuracy` and `wanted` speak of that last row.
+    """
+
+    def __init__(self, matrix: Approximable, basis: Basis, goal: Goal) -> None:
+        self.matrix, self.goal, self.size = matrix, goal, matrix.size
+        self.guard, self.may_idle = matrix.size.bit_length(), False
+        self.grading, self.most_accuracy = matrix.grading, basis.accuracy
+        self.wanted = self.needed(2 * matrix.grading + 2 * tuning.USUAL_GAP_DEPTH)
+        self.start(basis, self.wanted)
+
+    def needed(self, finest_gap: int) -> int:
+        wanted = max(self.goal.accuracy(finest_gap), self.goal.least + self.grading)
+        if wanted >= self.goal.most:
+            raise Diverged
+        return wanted
+
+    def state_of(self, matrix: Held, vectors: Matrix, bits: int) -> ResidualState:
+        accuracy = self.accuracy + 2 * (self.grading + tuning.USUAL_GAP_DEPTH)
+        return ResidualState(matrix, vectors, bits).centred(accuracy)
+
+    def run(self) -> tuple[Proposal, int]:
+        reached, stalls = 0, 0
+        for _ in track(takewhile(lambda _: not self.last, count()), "refining"):
+            self.trial = trial = self.trial.take(self.descending())
+            depths, gaps = list(map(self.depth, trial.centres)), self.gap_depths()
+            self.grading = max(depths) // 2
+            bounds = trial.residuals.row_bounds()
+            found = (self.residual_depth(bound.bit_length()) for bound in bounds)
+            even = min(
+                self.most_accuracy, *(a - d // 2 for a, d in zip(found, depths, strict=True))
+            )
+            closest = max(gap - min(own) for gap, own in zip(gaps, pairwise(depths), strict=True))
+            reached, stalls = even, stalls + (even < reached + tuning.LEAST_GAIN)
+            finest = max(gaps + depths)
+            self.accuracy, self.wanted = even + self.grading, self.needed(finest)
+            is_in_reach = self.suits_floats() and self.grading <= tuning.GRADED_UP_TO_BITS
+            is_clear = closest + tuning.LEAST_GAIN < min(even, tuning.FLOAT_GAIN)
+            if self.is_outgrown() or stalls > tuning.MOST_STALLS or not (is_in_reach and is_clear):
+                raise Diverged
+            if self.accuracy + tuning.SLACK_BITS >= self.wanted:
+                break
+            gain = min(tuning.FLOAT_GAIN, self.wanted - self.accuracy)
+            spans = [range(i, i + 1) for i in range(self.size)]
+            plan = Plan(spans, gain, self.accuracy + gain, finest, True, self.grading)
+            self.step(plan, is_sure=gain + closest + tuning.LEAST_GAIN < tuning.FLOAT_GAIN)
+            self.most_accuracy = even + gain
+        return self.proposal(), self.wanted - self.grading

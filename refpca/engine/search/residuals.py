@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import add
 from typing import Self
 
+from refpca.engine import tuning
 from refpca.engine.bounds.certify import Pairs
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.integers.backends import fastest_form
 from refpca.engine.integers.lists import Integers
-from refpca.engine.integers.product import Matrix, largest_row_sum
+from refpca.engine.integers.product import Matrix
 
 
 @dataclass(frozen=True)
@@ -18,38 +20,66 @@ class Approximable:
 
     size: int
     likely_depth: int
+    grading: int
     enclose: Callable[[int], Enclosure]
+
+
+@dataclass(frozen=True)
+class Held:
+    """The integers of one enclosure of the matrix, in the form that multiplies fastest."""
+
+    entries: Integers
+    precision: int
+    is_exact: bool
+    norm_bits: int
+
+    @classmethod
+    def of(cls, symmetric: Approximable, precision: int) -> Self:
+        enclosure = symmetric.enclose(precision)
+        entries = fastest_form(symmetric.size, precision).of(enclosure.rows)
+        return cls(entries, precision, not enclosure.radius, enclosure.largest_row_sum.bit_length())
+
+    def beyond(self, accuracy: int) -> int:
+        """How many low bits of the entries do not matter to residuals of 2^-accuracy."""
+        bits = (
+            self.norm_bits - accuracy - len(self.entries).bit_length() - tuning.IGNORED_GUARD_BITS
+        )
+        return max(0, bits - bits % self.entries.grain)
+
+    def coarse(self, accuracy: int) -> Self:
+        ignored = self.beyond(accuracy)
+        return replace(self, entries=self.entries.shifted(-ignored).shifted(ignored))
 
 
 class ResidualState:
     """Rows x = vectors[i] / 2^bits with centres mu = centres[i] / 2^places. Never changed.
 
-    With A for the integers in `matrix`, which encloses S, these always hold exactly:
+    With A for the integers in `matrix`, these always hold exactly:
 
         residuals[i] = vectors[i] (2^places A - centres[i])
         squares[i] = vectors[i] . vectors[i]
     """
 
-    def __init__(self, symmetric: Approximable, precision: int, vectors: Matrix, bits: int) -> None:
-        self.matrix, self.precision = symmetric.enclose(precision), precision
-        self.norm = largest_row_sum(self.matrix.rows)
-        form = fastest_form(len(self.matrix.rows), precision)
-        self._entries = form.of(self.matrix.rows)
-        self.vectors, self.bits = form.of(vectors), bits
+    def __init__(self, matrix: Held, vectors: Matrix, bits: int) -> None:
+        self.matrix, self.vectors, self.bits = matrix, matrix.entries.of(vectors), bits
         self.centres, self.places = [0] * len(vectors), 0
-        self.residuals = self.vectors @ self._entries
+        self.residuals = self.vectors @ matrix.entries
         self.squares = self.vectors.dots(self.vectors)
 
     def __len__(self) -> int:
         return len(self.centres)
 
-    def pairs(self) -> Pairs:
-        return Pairs(self.vectors, self.bits, list(map(int, self.centres)), self.places)
+    @property
+    def size(self) -> int:
+        return len(self.matrix.entries)
+
+    def pairs(self, ignored: int = 0) -> Pairs:
+        return Pairs(self.vectors, self.bits, list(map(int, self.centres)), self.places, ignored)
 
     @property
     def norm_bits(self) -> int:
         """The length of the matrix's norm, in the units of the centres."""
-        return self.norm.bit_length() + self.places
+        return self.matrix.norm_bits + self.places
 
     def _finer(self, bits: int, places: int) -> Self:
         """A copy with at least so many bits and places."""
@@ -65,12 +95,11 @@ class ResidualState:
     def moved(self, changes: Integers, bits: int) -> Self:
         """Add `changes / 2^bits` to the vectors."""
         moved = self._finer(bits, 0)
-        lift, more = moved.bits - bits, moved.bits - self.bits
-        images = (changes @ self._entries).shifted(self.places)
-        moved.residuals += (images - changes.scaled(self.centres)).shifted(lift)
-        moved.vectors += changes.shifted(lift)
-        terms = zip(moved.squares, changes.dots(self.vectors), changes.dots(changes), strict=True)
-        moved.squares = [xx + (xd << lift + more + 1) + (dd << 2 * lift) for xx, xd, dd in terms]
+        changes, old = changes.shifted(moved.bits - bits), moved.vectors
+        images = (changes @ self.matrix.entries).shifted(self.places)
+        moved.residuals += images - changes.scaled(self.centres)
+        moved.vectors += changes
+        moved.squares = list(map(add, moved.squares, changes.dots(old + moved.vectors)))
         return moved
 
     def recentred(self, steps: Sequence[int], places: int) -> Self:
@@ -94,7 +123,7 @@ class ResidualState:
 
     def places_for(self, accuracy: int) -> int:
         """Enough places to hold a centre to 2^-accuracy of the norm."""
-        return max(self.places, self.aligned(accuracy - self.norm.bit_length()))
+        return max(self.places, self.aligned(accuracy - self.matrix.norm_bits))
 
     def centred(self, accuracy: int) -> Self:
         """Move each centre to its vector's Rayleigh quotient, within 2^-accuracy of the norm."""
@@ -115,7 +144,7 @@ class ResidualState:
 
     def joined(self, other: Self) -> Self:
         """These rows and then the other's."""
-        if other._entries is not self._entries:
+        if other.matrix is not self.matrix:
             raise ValueError("the trials belong to different matrices")
         both, other = self._finer(other.bits, other.places), other._finer(self.bits, self.places)
         both.vectors = both.vectors.stack([both.vectors, other.vectors])
