@@ -9,8 +9,10 @@ from tables import random_rows, times
 from refpca.engine.integers.backends import gram, product
 
 
-@pytest.mark.parametrize("shape", [(1, 1, 1), (3, 40, 2), (13, 1, 12), (14, 16, 15), (40, 40, 40)])
-@pytest.mark.parametrize("bits", [(0, 5), (1, 1), (60, 59), (200, 20), (20, 200), (400, 400)])
+@pytest.mark.parametrize("shape", [(1, 1, 1), (3, 40, 2), (13, 1, 12), (14, 15, 16), (40, 40, 40)])
+@pytest.mark.parametrize(
+    "bits", [(0, 5), (1, 1), (60, 59), (200, 20), (20, 200), (400, 400), (400, 700)]
+)
 def test_product_equals_the_definition(shape, bits, back_end):
     n, k, m = shape
     pick = random.Random(0)

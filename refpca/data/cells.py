@@ -187,11 +187,12 @@ def integer_column(cells: Sequence[Any], dtype: str | None = None) -> tuple[list
                 ratios.append(_stored(*pair, dtype) if dtype else pair)
     except InputError as error:
         raise CellError(str(error), len(ratios)) from None
+    tops, bottoms = zip(*ratios, strict=True) if ratios else ((), ())
     # A Fraction made from NumPy integers keeps them, and they would overflow.
-    bottoms = set(map(int, {bottom for _, bottom in ratios}))
-    denominator = lcm(*bottoms)
-    factors = {bottom: denominator // bottom for bottom in bottoms}
-    return [int(top) * factors[bottom] for top, bottom in ratios], denominator
+    distinct = list(map(int, set(bottoms)))
+    denominator = lcm(*distinct)
+    factors = {bottom: denominator // bottom for bottom in distinct}
+    return list(map(mul, map(int, tops), map(factors.__getitem__, bottoms))), denominator
 
 
 @cache

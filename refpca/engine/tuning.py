@@ -10,9 +10,13 @@ PACK_FROM_SIDE = 10
 """Below this many rows or columns, packing a row into one integer costs more than it saves."""
 PACK_UP_TO_BITS = 330
 """Beyond this, the empty half of each slot outweighs the calls saved."""
+PAIR_UP_TO_RATIO = 1.5
+"""Pairing adds entries of the two factors, so it pays only if they are about equally long."""
 ACCELERATE_FROM_SIDE, ACCELERATE_FROM_WORK = 5, 1 << 22
 """A single product needs this many bit operations to repay converting its factors."""
 LIMBS_FROM_SIZE, LIMBS_UP_TO_BITS = 16, 8000
+LIMBS_UP_TO_BITS_PER_ENTRY = 2.5
+"""NumPy is called for each digit, so the longer the entries, the more of them it needs."""
 LIMBS_UP_TO_ALL_BITS = 1 << 31
 """A digit takes four times its own room, so this caps memory (workloads: p = 500)."""
 LIMBS_UP_TO_AREA, LIMBS_UP_TO_INNER = 400 * 400, 1 << 16

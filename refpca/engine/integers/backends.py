@@ -24,9 +24,10 @@ def _flint() -> type[Integers] | None:
 
 def fastest_form(size: int, bits: int) -> type[Integers]:
     """For many operations on square matrices of this size, whose entries grow to so many bits."""
-    # NumPy is called for each digit, so the longer the entries, the more of them it needs.
     suits_limbs = size >= tuning.LIMBS_FROM_SIZE and bits <= min(
-        2 * size**2, tuning.LIMBS_UP_TO_BITS, tuning.LIMBS_UP_TO_ALL_BITS // size**2
+        tuning.LIMBS_UP_TO_BITS_PER_ENTRY * size**2,
+        tuning.LIMBS_UP_TO_BITS,
+        tuning.LIMBS_UP_TO_ALL_BITS // size**2,
     )
     return (
         (suits_limbs and _limbs())

@@ -233,15 +233,11 @@ class Limbs(Integers):
         (height, inner), width = self.shape, other.shape[1]
         check_shapes(inner, len(other))
         a, b, bound = self._factors(other, inner)
-        # Plane k is the sum of a[k - j] @ b[j]: a run of a's planes, side by side in reverse, times
-        # a run of b's, one below the other.
-        left = a[::-1].transpose(1, 0, 2).reshape(height, -1)
-        right, total = b.reshape(-1, width), numpy.empty((len(a) + len(b) - 1, height, width))
-        places = range(len(total))
-        for k in track(places, "multiplying") if a[0].size >= tuning.WATCHED_CELLS else places:
-            start, stop = inner * max(0, k + 1 - len(a)), inner * min(k + 1, len(b))
-            skew = inner * (len(a) - 1 - k)
-            numpy.matmul(left[:, start + skew : stop + skew], right[start:stop], out=total[k])
+        stacked = a.reshape(-1, inner)
+        parts = ((stacked @ plane).reshape(len(a), height, width) for plane in b)
+        is_long = max(a[0].size, b[0].size) >= tuning.WATCHED_CELLS
+        watched = track(parts, "multiplying") if is_long else parts
+        total = _staggered(watched, len(a) + len(b) - 1, (height, width))
         return self._product(other, total, bound, _plane_sum(a) @ _plane_sum(b).sum(axis=1))
 
     def scaled(self, factors: Sequence[int]) -> Self:

@@ -9,7 +9,7 @@ adding 2^(s-1) to each slot leaves digits in [0, 2^s), and digits in a base are 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, repeat
-from operator import mul, sub
+from operator import add, mul, sub
 from struct import Struct
 from struct import error as StructError
 
@@ -24,8 +24,9 @@ def plain_product(left: Rows, right: Rows, left_bits: int, right_bits: int) -> M
     """Multiply with the standard library alone, given matching shapes and each `length`."""
     if min(len(left), len(right[0])) < tuning.PACK_FROM_SIDE:
         return _by_dot_products(left, right)
-    if min(left_bits, right_bits) > tuning.PACK_UP_TO_BITS:
-        return _by_dot_products(left, right)
+    if (shorter := min(left_bits, right_bits)) > tuning.PACK_UP_TO_BITS:
+        are_alike = max(left_bits, right_bits) < tuning.PAIR_UP_TO_RATIO * shorter
+        return (_by_pairing if are_alike else _by_dot_products)(left, right)
     slot_bytes = (left_bits + right_bits + len(right).bit_length()) // 8 + 1
     if (left_bits - 1) // 30 > (right_bits - 1) // 30:  # packing pays most on the longer entries
         return transpose(_by_packing(transpose(right), transpose(left), slot_bytes))
@@ -35,6 +36,20 @@ def plain_product(left: Rows, right: Rows, left_bits: int, right_bits: int) -> M
 def _by_dot_products(left: Rows, right: Rows) -> Matrix:
     columns = list(zip(*right, strict=True))
     return [[sum(map(mul, row, column)) for column in columns] for row in _tracked(left)]
+
+
+def _by_pairing(left: Rows, right: Rows) -> Matrix:
+    """Half the multiplications, by Winograd's a b + c d = (a + d)(c + b) - a c - b d."""
+
+    def halves(line: Sequence[int]) -> tuple[Sequence[int], Sequence[int], int]:
+        even, odd = line[::2], [*line[1::2], *[0] * (len(line) % 2)]
+        return even, odd, dot(even, odd)
+
+    columns = list(map(halves, zip(*right, strict=True)))
+    return [
+        [sum(map(mul, map(add, a, d), map(add, c, b))) - ac - bd for b, d, bd in columns]
+        for a, c, ac in map(halves, _tracked(left))
+    ]
 
 
 def _by_packing(left: Rows, right: Rows, slot_bytes: int) -> Matrix:

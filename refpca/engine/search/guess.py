@@ -4,6 +4,7 @@ The Lanczos process, in fixed point and with full reorthogonalisation, makes the
 tridiagonal. It needs only products of a vector with a matrix, which packed rows do quickly.
 """
 
+import sys
 from decimal import Decimal, localcontext
 from math import isqrt, sqrt
 from operator import mul
@@ -31,12 +32,10 @@ def approximate_eigenvectors(matrix: Matrix, accuracy: int) -> tuple[Matrix, int
     """Rows with residuals near 2^-accuracy of the norm, as integers, and their scale in bits."""
     in_floats = accuracy <= FLOAT_ACCURACY
     bits = 59 if in_floats else accuracy + 2 * len(matrix).bit_length() + 16
-    norm_bits = largest_row_sum(matrix).bit_length()
-    matrix = shifted(matrix, min(0, bits + len(matrix).bit_length() // 2 - norm_bits))
-    numpy = (
-        accelerator("numpy") if in_floats and len(matrix) >= tuning.NUMPY_GUESS_FROM_SIZE else None
-    )
-    if numpy:
+    matrix = shifted(matrix, min(0, bits - length(matrix)))
+    # A small matrix does not repay the import of NumPy.
+    suits_numpy = len(matrix) >= tuning.NUMPY_GUESS_FROM_SIZE or "numpy" in sys.modules
+    if in_floats and suits_numpy and (numpy := accelerator("numpy")):
         vectors = numpy.linalg.eigh(numpy.array(matrix, dtype=float))[1].T
         return numpy.ldexp(vectors, bits).astype(numpy.int64).tolist(), bits
     lanczos = _Lanczos(matrix, bits)
