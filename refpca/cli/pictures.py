@@ -67,13 +67,14 @@ def write_pictures(arguments: Namespace, fit: PCAResult, data: FileTable) -> Non
         return
     from refpca.output.reports import plots
     from refpca.output.reports.page import html_report
+    from refpca.output.reports.scene import Scene
 
     rows, names, points = (None, [], []) if arguments.covariance else _sample(data)
     is_grouping = arguments.color or len(set(names)) <= min(_MOST_GUESSED_GROUPS, len(names) // 2)
     groups = names if is_grouping and rows and len(names) == rows.height else None
     view: dict[str, Any] = {"axes": arguments.axes, "labels": arguments.name_points and points}
     if arguments.plot:
-        scene = plots.Scene(fit, rows, groups, **view)
+        scene = Scene(fit, rows, groups, **view)
         plots.save(plots.picture(scene, arguments.plot_kind), arguments.plot)
     if arguments.report:
         title = f"Principal components of {', '.join(Path(file.name).name for file in data.files)}"

@@ -9,6 +9,7 @@ from refpca.data.table import Data
 from refpca.output.document import Block, Grid, Paragraph
 from refpca.output.render import html_lines, html_text
 from refpca.output.reports import plots
+from refpca.output.reports.scene import Groups, Labels, Scene
 
 _COLUMNS_SHOWN = 12
 _STYLE = """
@@ -48,7 +49,7 @@ def _narrowed(fit: PCAResult) -> Iterator[Block]:
         yield block
 
 
-def _images(scene: plots.Scene) -> Iterator[str]:
+def _images(scene: Scene) -> Iterator[str]:
     for kind in list(_CAPTIONS)[: 2 if scene.rows is None else 5 if scene.count > 2 else 4]:
         plots.write(plots.picture(scene, kind), buffer := io.BytesIO(), "svg")
         data = base64.b64encode(buffer.getvalue()).decode()
@@ -58,11 +59,11 @@ def _images(scene: plots.Scene) -> Iterator[str]:
 def html_report(
     fit: PCAResult,
     rows: Data = None,
-    groups: plots.Groups = None,
+    groups: Groups = None,
     title: str = "Principal components",
     *,
     axes: Sequence[int] | None = None,
-    labels: plots.Labels = False,
+    labels: Labels = False,
 ) -> str:
     """The page, with pictures and every digit of the tables. `rows` adds the pictures of scores."""
     summary, *tables = _narrowed(fit)
@@ -74,7 +75,7 @@ def html_report(
             f"<h1>{html_text(title)}</h1>",
             *html_lines([summary]),
             '<div class="pictures">',
-            *(_images(plots.Scene(fit, rows, groups, axes, labels)) if fit._has_shares else ()),
+            *(_images(Scene(fit, rows, groups, axes, labels)) if fit._has_shares else ()),
             "</div>",
             *html_lines(tables),
             "</body></html>",

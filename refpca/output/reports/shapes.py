@@ -7,7 +7,9 @@ from refpca.analysis.pca import pca
 from refpca.analysis.relatives.frechet import FrechetResult
 from refpca.data.moments import Moments
 from refpca.data.table import Data
-from refpca.output.reports.plots import COLOURS, Figure, Scene, canvas
+from refpca.output.reports.drawing import COLOURS
+from refpca.output.reports.plots import Figure, canvas
+from refpca.output.reports.scene import Scene
 
 _POINTS = {"s": 6, "color": COLOURS[0], "alpha": 0.4, "lw": 0}
 
