@@ -25,7 +25,7 @@ th { text-align: left; font-weight: 600; min-width: 3em; max-width: 24em }
 thead th { position: sticky; top: 0; background: #f3f5f7; text-align: right }
 thead th:first-child { text-align: left }
 tbody th { min-width: 14em }
-td { font: 13px ui-monospace, monospace; text-align: right; white-space: nowrap }
+td { font: 13px ui-monospace, monospace; text-align: right }
 """
 _CAPTIONS = {
     "scree": "Scree plot",
@@ -50,7 +50,10 @@ def _narrowed(fit: PCAResult) -> Iterator[Block]:
 
 
 def _images(scene: Scene) -> Iterator[str]:
-    for kind in list(_CAPTIONS)[: 2 if scene.rows is None else 5 if scene.count > 2 else 4]:
+    kinds = ["scree", "circle"]
+    if scene.rows is not None:
+        kinds += ["scores", "biplot", "scores3d"] if scene.count > 2 else ["scores", "biplot"]
+    for kind in kinds:
         plots.write(plots.picture(scene, kind), buffer := io.BytesIO(), "svg")
         data = base64.b64encode(buffer.getvalue()).decode()
         yield f'<img alt="{_CAPTIONS[kind]}" src="data:image/svg+xml;base64,{data}">'

@@ -13,11 +13,13 @@ from refpca.analysis.result import PCAResult
 from refpca.data.table import Data
 from refpca.errors import InputError
 from refpca.extras import require
-from refpca.output.reports.drawing import DRAWERS
+from refpca.output.reports.drawing import DRAWERS, name_points
 from refpca.output.reports.scene import Groups, Labels, Scene
 from refpca.output.serialise import atomic_file
 
 Figure: TypeAlias = Any
+_WIDTH, _HEIGHT, _DOTS_PER_INCH = 5.6, 3.9, 130  # of one panel, in inches
+_GUTTER = 0.06  # between panels, as a share of the figure
 _FONTS = (
     "DejaVu Sans",
     "Noto Sans",
@@ -55,8 +57,9 @@ def _style() -> Iterator[None]:
 @contextmanager
 def canvas(across: int = 1, down: int = 1) -> Iterator[Figure]:
     with _style():
-        size = 5.6 * across, 3.9 * down
+        size = _WIDTH * across, _HEIGHT * down
         figure = require("matplotlib.figure", "plot").Figure(size, layout="constrained")
+        figure.get_layout_engine().set(wspace=_GUTTER, hspace=_GUTTER)
         # A notebook that has not imported pyplot knows no other way to show a figure.
         figure._repr_png_ = partial(_png, figure)
         yield figure
@@ -66,18 +69,18 @@ def picture(scene: Scene, kind: str) -> Figure:
     """One kind of picture, or for "overview" all the flat ones."""
     kinds = [kind]
     if kind == "overview":
-        kinds = (
-            ["scree", "circle"] if scene.rows is None else ["scree", "scores", "biplot", "circle"]
-        )
+        kinds = ["scree", *(() if scene.rows is None else ("scores", "biplot")), "circle"]
     across, down = min(2, len(kinds)), (len(kinds) + 1) // 2
     with canvas(across, down) as figure:
+        with_points = []
         for place, name in enumerate(kinds, 1):
-            DRAWERS[name](
-                figure.add_subplot(
-                    down, across, place, projection="3d" if name == "scores3d" else None
-                ),
-                scene,
-            )
+            projection = "3d" if name == "scores3d" else None
+            axes = figure.add_subplot(down, across, place, projection=projection)
+            DRAWERS[name](axes, scene)
+            if name not in ("scree", "circle"):
+                with_points.append(axes)
+        if with_points and scene.labels is not False:
+            name_points(with_points, scene)
     return figure
 
 
@@ -91,7 +94,9 @@ def write(figure: Figure, file: IO[bytes], kind: str) -> None:
     metadata = {"Date": None} if kind == "svg" else None
     with _style():
         # With equal axes the layout can push a title or a legend past the figure's edge.
-        figure.savefig(file, format=kind, dpi=130, metadata=metadata, bbox_inches="tight")
+        figure.savefig(
+            file, format=kind, dpi=_DOTS_PER_INCH, metadata=metadata, bbox_inches="tight"
+        )
 
 
 def picture_format(path: str | os.PathLike[str]) -> str:
@@ -126,7 +131,7 @@ def scores(
     """The rows on 2 or 3 components, coloured by a group each. `axes` counts from 1."""
     if dimensions not in (2, 3):
         raise InputError("dimensions must be 2 or 3")
-    kind = "scores3d" if dimensions == 3 or len(axes or ()) == 3 else "scores"
+    kind = "scores3d" if dimensions == 3 or (axes is not None and len(axes) == 3) else "scores"
     return picture(Scene(fit, rows, groups, axes, labels), kind)
 
 
