@@ -181,3 +181,9 @@ def test_each_command_draws(name, cli, examples, write, tmp_path):
     if more:
         assert [int(row[0]) for row in found["projected"]] == found["assignments"]
     assert cli(name.replace("_", "-"), path).out
+
+
+@pytest.mark.parametrize("name", ["som", "ica", "frechet-mean"])
+def test_a_picture_of_no_known_kind_is_refused_before_the_table_is_read(name, cli):
+    run = cli(name, "absent.csv", "--plot", "a.txt")
+    assert run.status == 2 and ".png, .svg or .pdf" in run.err

@@ -1,8 +1,7 @@
 """A failing case as a file: written for a bug report, and read to run it again."""
 
 import json
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -43,17 +42,15 @@ def described(case: Case) -> str:
     return ", ".join(parts)
 
 
-def failure_lines(
-    outcome: Outcome, implementation: str, path: str, options: Sequence[str]
-) -> Iterator[str]:
-    """`options` are the words that name the implementation and its conventions."""
+def failure_lines(outcome: Outcome, implementation: str, replay: str) -> Iterator[str]:
+    """`replay` is the command that sends the case again."""
     case, reply = outcome.case, outcome.reply
     parts = {
         "format_version": FORMAT_VERSION,
         "implementation": implementation,
         "hunts": case.record["hunts"],
         "case": described(case),
-        "reproduce": shlex.join(["refpca", "check", f"--replay={path}", *options]),
+        "reproduce": replay,
         "result": case.result,
         "verdict": outcome.verdict.fields(),
         "expected": expected_of(case),

@@ -14,6 +14,8 @@ from refpca.cli.outputs import notify
 from refpca.data.files.tables import FileTable
 from refpca.errors import InputError
 
+_MAX_JOBS = 256
+
 
 def add_problem_options(group: Any, missing: tuple[str, ...]) -> None:
     option, scaling = group.add_argument, group.add_mutually_exclusive_group().add_argument
@@ -65,7 +67,7 @@ def open_input(arguments: Namespace, **overrides: object) -> FileTable:
     """Open the files, refusing bad options first so that no long read is wasted."""
     Precision.checked(arguments.digits, arguments.max_bits)
     Rule.parse(arguments.keep)
-    jobs = whole_number(arguments.jobs, "--jobs", 1, 256)
+    jobs = whole_number(arguments.jobs, "--jobs", 1, _MAX_JOBS)
     if arguments.covariance:
         refuse(arguments, "--covariance", "weights", "ddof", "center", "missing", "drop_constant")
         overrides.update(missing="never", diagonal=1)

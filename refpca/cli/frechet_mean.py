@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from refpca.analysis.relatives.frechet import frechet_mean
 from refpca.cli.inputs import add_symmetry_options
+from refpca.cli.outputs import add_plot_option
 from refpca.cli.relatives import (
     add_common_arguments,
-    add_plot_option,
     draw,
     naming_cells,
     open_data,
@@ -15,7 +15,7 @@ from refpca.cli.relatives import (
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_common_arguments(parser, "a matrix of distances", keep=False)
+    add_common_arguments(parser, "a matrix of distances", keep=False, is_rational=True)
     add_plot_option(parser)
     parser.add_argument("--squared", action="store_true", help="the distances are squared")
     add_symmetry_options(parser)

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from refpca.analysis.general.ica import ica
+from refpca.cli.outputs import add_plot_option
 from refpca.cli.relatives import (
     add_common_arguments,
-    add_plot_option,
     common_options,
     draw,
     open_data,
@@ -29,4 +29,4 @@ def run(arguments: Namespace) -> None:
         header = ["row", *numbered("IC", len(data.variables))]
         more["scores"] = Grid(header, [[label, *row] for label, row in pairs])
     draw(arguments, "sources", result, data)
-    show(arguments, result, None, **more)
+    show(arguments, result, **more)

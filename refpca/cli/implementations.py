@@ -98,9 +98,8 @@ class Implementation:
         )
         types = adapter.dtypes if adapter else tuple(FLOAT_TYPES)
         dtypes = _chosen("--dtype", arguments.dtype, types, USUAL_DTYPES)
-        dtypes = (
-            dtypes or [own for own in dtypes_for(arguments.precision) if own in types] or [types[0]]
-        )
+        if not dtypes:
+            dtypes = [own for own in dtypes_for(arguments.precision) if own in types] or [types[0]]
         precision = arguments.precision
         if adapter and adapter.has_any_precision and not precision:
             precision = min(FLOAT_TYPES[dtype][0] for dtype in dtypes)
@@ -122,8 +121,8 @@ class Implementation:
 
 
 def _command(arguments: Namespace) -> list[str]:
-    words: list[str] = arguments.command[arguments.command[:1] == ["--"] :]
-    return words
+    words: list[str] = arguments.command
+    return words[1:] if words[:1] == ["--"] else words
 
 
 def _words_to_replay(arguments: Namespace) -> Iterator[str]:
@@ -136,11 +135,12 @@ def _words_to_replay(arguments: Namespace) -> Iterator[str]:
 
 
 def write_failure(arguments: Namespace, implementation: Implementation, failure: Outcome) -> None:
-    path, words = arguments.failure, list(_words_to_replay(arguments))
+    path = arguments.failure
+    replay = shlex.join(["refpca", "check", f"--replay={path}", *_words_to_replay(arguments)])
     try:
-        write_lines(failure_lines(failure, implementation.name, path, words), path)
+        write_lines(failure_lines(failure, implementation.name, replay), path)
     except InputError as error:  # the verdict stands without it
         notify(str(error))
     else:
         notify(f"the smallest failing case, {failure.case.id}, is in {path}; run it again with")
-        notify(shlex.join(["refpca", "check", f"--replay={path}", *words]))
+        notify(replay)

@@ -28,6 +28,15 @@ def count(text: str) -> int:
     return int(text)
 
 
+def counts(text: str) -> list[int]:
+    return list(map(count, comma_list(text)))
+
+
+def shape(text: str) -> list[int]:
+    """Sizes, as in 6x4 or 6,4."""
+    return counts(text.replace("x", ","))
+
+
 def seconds(text: str) -> float:
     if not 0 < float(text) < 1e6:
         raise ArgumentTypeError("give a positive number of seconds")

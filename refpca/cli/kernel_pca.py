@@ -1,6 +1,7 @@
 """PCA in the feature space of a kernel."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from refpca.analysis.relatives.embeddings import kernel_pca
 from refpca.analysis.relatives.kernels import KERNELS
@@ -8,6 +9,13 @@ from refpca.cli.inputs import add_symmetry_options, count
 from refpca.cli.relatives import add_common_arguments, common_options, open_data, show
 from refpca.errors import InputError
 from refpca.output.document import Grid
+
+_TAKEN_BY = {
+    "gamma": ("gaussian", "polynomial"),
+    "degree": ("polynomial",),
+    "coef0": ("polynomial",),
+    "symmetrize": ("precomputed",),
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,21 +30,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(max_bits=None)
 
 
+def _kernel_options(arguments: Namespace) -> dict[str, Any]:
+    """Those that were given. One that this kernel would ignore is refused."""
+    given = {}
+    for key, kernels in _TAKEN_BY.items():
+        if (value := vars(arguments)[key]) is None or value is False:
+            continue
+        if arguments.kernel not in kernels:
+            raise InputError(
+                f"the {arguments.kernel} kernel has no --{key}; choose one with --kernel"
+            )
+        given[key] = value
+    return given
+
+
 def run(arguments: Namespace) -> None:
-    takes = {
-        "gaussian": ["gamma"],
-        "polynomial": ["gamma", "degree", "coef0"],
-        "precomputed": ["symmetrize"],
-    }
-    given = {
-        key: value
-        for key in ("gamma", "degree", "coef0", "symmetrize")
-        if (value := vars(arguments)[key]) is not None and value is not False
-    }
-    if extra := [key for key in given if key not in takes.get(arguments.kernel, [])]:
-        raise InputError(
-            f"the {arguments.kernel} kernel has no --{extra[0]}; choose one with --kernel"
-        )
+    given = _kernel_options(arguments)
     if arguments.project and arguments.drop_constant:
         raise InputError("--drop-constant does not go with --project; use --exclude")
     data = open_data(arguments, diagonal=1 if arguments.kernel == "precomputed" else None)
@@ -52,4 +61,4 @@ def run(arguments: Namespace) -> None:
     if new:
         scores = zip(new.whole.names, result.text.transform(new.whole.table), strict=True)
         more["projected"] = Grid(result.as_grid().header, [[label, *row] for label, row in scores])
-    show(arguments, result, None, **more)
+    show(arguments, result, **more)

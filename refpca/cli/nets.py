@@ -5,13 +5,14 @@ from inspect import signature
 from typing import Any
 
 from refpca.analysis.nets import methods
-from refpca.cli.inputs import comma_list, count
-from refpca.cli.relatives import add_common_arguments, add_plot_option, draw, open_data, show
+from refpca.cli.inputs import count, shape
+from refpca.cli.outputs import add_plot_option
+from refpca.cli.relatives import add_common_arguments, draw, open_data, show
 from refpca.output.document import Grid
 
 _OPTIONS: dict[str, tuple[Any, str]] = {
     "nodes": (count, "how many"),
-    "shape": (lambda text: list(map(count, comma_list(text.replace("x", ",")))), "such as 6x4"),
+    "shape": (shape, "such as 6x4"),
     "stretch": (str, "the penalty on each edge's squared length"),
     "bend": (str, "the penalty on a node's squared distance from the mean of its neighbours"),
     "decay": (str, "the factor by which a row's pull falls with each step from its node"),
@@ -20,7 +21,7 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
 
 def add_arguments(parser: ArgumentParser) -> None:
     method = getattr(methods, parser.prog.split()[-1].replace("-", "_"))
-    add_common_arguments(parser, "a table", keep=False)
+    add_common_arguments(parser, "a table", keep=False, is_rational=True)
     add_plot_option(parser)
     for name, own in signature(method).parameters.items():
         if name in _OPTIONS:
@@ -46,4 +47,4 @@ def run(arguments: Namespace) -> None:
         rows = [[label, str(node), *point] for label, node, point in triples]
         more["projected"] = Grid(["row", "node", *result.variables], rows)
     draw(arguments, "net", result)
-    show(arguments, result, None, **more)
+    show(arguments, result, **more)

@@ -36,10 +36,18 @@ def add_certificate_option(parser: ArgumentParser) -> None:
     )
 
 
-def add_precision_options(parser: ArgumentParser, digits: int = DEFAULT_DIGITS) -> None:
+def add_plot_option(group: Any) -> None:
+    group.add_argument("--plot", metavar="FILE", help="draw to a .png, .svg or .pdf file")
+
+
+def add_digits_option(parser: ArgumentParser, digits: int = DEFAULT_DIGITS) -> None:
     parser.add_argument(
         "--digits", type=int, default=digits, metavar="N", help=f"default: {digits}"
     )
+
+
+def add_precision_options(parser: ArgumentParser, digits: int = DEFAULT_DIGITS) -> None:
+    add_digits_option(parser, digits)
     parser.add_argument(
         "--max-bits",
         type=int,

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from refpca.analysis.result import PCAResult
-from refpca.cli.inputs import comma_list, count
-from refpca.cli.outputs import notify, write_lines
+from refpca.cli.inputs import counts
+from refpca.cli.outputs import add_plot_option, notify, write_lines
 from refpca.data.files.tables import FileTable
 from refpca.data.table import Table
 from refpca.errors import InputError
@@ -15,15 +15,12 @@ _KINDS = ("overview", "scree", "scores", "scores3d", "biplot", "circle")
 _MOST_POINTS, _MOST_GUESSED_GROUPS = 5_000, 10
 
 
-def _axes(text: str) -> list[int]:
-    return list(map(count, comma_list(text)))
-
-
 def add_picture_options(parser: ArgumentParser) -> None:
-    option = parser.add_argument_group("pictures").add_argument
-    option("--plot", metavar="FILE", help="draw to a .png, .svg or .pdf file")
+    group = parser.add_argument_group("pictures")
+    add_plot_option(group)
+    option = group.add_argument
     option("--plot-kind", choices=_KINDS, default="overview", help="default: overview")
-    option("--axes", type=_axes, metavar="I,J", help="the components to draw (default: 1,2)")
+    option("--axes", type=counts, metavar="I,J", help="the components to draw (default: 1,2)")
     option("--name-points", action="store_true", help="write the row labels beside the points")
     option("--color", metavar="COLUMN", help="colour the points by it (default: a text column)")
     option("--report", metavar="FILE", help="write a self-contained HTML page")

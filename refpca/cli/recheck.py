@@ -11,6 +11,7 @@ from refpca.data.files.formats.json_tables import unique_keys
 from refpca.errors import InputError
 from refpca.messages import counted
 from refpca.output.document import Paragraph
+from refpca.output.printable import FORMAT_VERSION
 
 MAX_BYTES = 500_000_000
 
@@ -36,10 +37,8 @@ def run(arguments: Namespace) -> int:
     except reference.Malformed as error:
         raise InputError(f"{name}: {error}; {remedy}") from None
     except reference.Rejected as error:
-        fields, verdict = (
-            {"format_version": 1, "proved": False, "reason": str(error)},
-            f"NOT PROVED: {error}.",
-        )
+        fields = {"format_version": FORMAT_VERSION, "proved": False, "reason": str(error)}
+        verdict = f"NOT PROVED: {error}."
     else:
         data, fields = certificate["data"], {"proved": True, **numbers}
         verdict = (

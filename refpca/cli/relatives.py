@@ -10,6 +10,7 @@ from refpca.analysis.options import Precision
 from refpca.cli.inputs import add_reading_options, count, open_files
 from refpca.cli.outputs import (
     ALL_FORMATS,
+    add_digits_option,
     add_output_options,
     add_precision_options,
     emit,
@@ -24,17 +25,27 @@ from refpca.output.document import Block, Grid, Heading
 from refpca.output.serialise import json_lines
 
 
-def add_common_arguments(parser: ArgumentParser, data: str, keep: bool = True) -> None:
+def add_common_arguments(
+    parser: ArgumentParser, data: str, keep: bool = True, is_rational: bool = False
+) -> None:
+    """A rational answer needs no working precision, and so has no --max-bits."""
     parser.add_argument("data", metavar="DATA", help=f"{data}, or - for standard input")
     if keep:
         parser.add_argument("--keep", type=count, metavar="K", help="how many components")
-    add_precision_options(parser)
+    if is_rational:
+        add_digits_option(parser)
+    else:
+        add_precision_options(parser)
     add_output_options(parser, ALL_FORMATS)
     add_reading_options(parser)
 
 
-def add_plot_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--plot", metavar="FILE", help="draw to a .png, .svg or .pdf file")
+def _check_plot(arguments: Namespace) -> None:
+    """Refuse a picture that cannot be written, before the time is spent on the fit."""
+    if vars(arguments).get("plot"):
+        from refpca.output.reports.plots import picture_format
+
+        picture_format(arguments.plot)
 
 
 def draw(arguments: Namespace, picture: str, *subject: Any) -> None:
@@ -46,7 +57,8 @@ def draw(arguments: Namespace, picture: str, *subject: Any) -> None:
 
 def open_data(arguments: Namespace, path: str | None = None, **overrides: object) -> FileTable:
     Precision.checked(arguments.digits)
-    return open_files(arguments, [path or arguments.data], 1, missing="never", **overrides)
+    _check_plot(arguments)
+    return open_files(arguments, [path or arguments.data], jobs=1, missing="never", **overrides)
 
 
 def common_options(arguments: Namespace) -> dict[str, Any]:
@@ -64,7 +76,7 @@ def naming_cells(data: FileTable) -> Iterator[None]:
         raise InputError(f"{place}: {error.problem}") from None
 
 
-def show(arguments: Namespace, result: Result, grid: Grid | None = None, **more: Grid) -> None:
+def show(arguments: Namespace, result: Result, grid: Grid | None = None, /, **more: Grid) -> None:
     """`more` adds tables to the result. CSV holds the last of them, or else `grid`."""
     for notice in result.notices:
         notify(notice)
@@ -80,7 +92,10 @@ def show(arguments: Namespace, result: Result, grid: Grid | None = None, **more:
             **{name: [row[1:] for row in t.rows] for name, t in more.items()},
         }
 
-    emit(arguments, blocks, fields, lambda: [grid or result.as_grid(), *more.values()][-1])
+    def for_csv() -> Grid:
+        return list(more.values())[-1] if more else grid or result.as_grid()
+
+    emit(arguments, blocks, fields, for_csv)
 
 
 def show_decomposition(

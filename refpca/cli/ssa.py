@@ -32,11 +32,10 @@ def run(arguments: Namespace) -> None:
     result, more = ssa(data, arguments.window, **common_options(arguments)), {}
     if groups := arguments.runs:
         kept = len(result.multiplicities)
-        if not all(0 <= g.start < g.stop <= kept for g in groups) or sum(map(len, groups)) != len(
-            set().union(*groups)
-        ):
+        are_inside = all(0 <= group.start < group.stop <= kept for group in groups)
+        if not are_inside or sum(map(len, groups)) != len(set().union(*groups)):
             raise InputError(f"--groups needs runs from 1 to {kept} that do not overlap")
         series = [*result.text.reconstruct(groups), result.text.remainder(groups)]
         rows = list(zip(data.whole.names, *series, strict=True))
         more["reconstruction"] = Grid(["", *numbered("group ", len(groups)), "remainder"], rows)
-    show(arguments, result, None, **more)
+    show(arguments, result, **more)

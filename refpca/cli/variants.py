@@ -7,7 +7,7 @@ from typing import Any
 from refpca.analysis.pairs import ClassWeights, RobustWeights
 from refpca.analysis.retention import Rule
 from refpca.cli.analysis import refuse, scale_of
-from refpca.cli.inputs import comma_list, count
+from refpca.cli.inputs import comma_list, count, shape
 from refpca.cli.outputs import emit, notify, shown
 from refpca.data.files.tables import FileTable
 from refpca.errors import InputError
@@ -22,16 +22,12 @@ def add_variant_options(parser: ArgumentParser) -> None:
     one_of("--classes", metavar="COLUMN", help="weigh pairs by whether these labels differ")
     one_of("--robust", action="store_true", help="weigh pairs by 1/distance")
     one_of("--cell-weights", metavar="FILE", help="a weight per cell, for the alternating fit")
-    one_of("--tensor", type=_shape, metavar="A,B", help="each row is a flattened tensor this shape")
+    one_of("--tensor", type=shape, metavar="A,B", help="each row is a flattened tensor this shape")
     option("--class-weights", type=comma_list, metavar="WITHIN,BETWEEN", help="default: 1,2")
     option("--weight-digits", type=count, metavar="N", help="of the robust weights (default: 30)")
     option("--max-steps", type=count, metavar="N", help="of an alternating fit (default: 2000)")
     option("--no-regularize", action="store_true", help="fit around gaps by plain least squares")
     option("--seed", type=count, metavar="N", help="of a tensor fit's starts (default: 0)")
-
-
-def _shape(text: str) -> list[int]:
-    return list(map(count, comma_list(text.replace("x", ","))))
 
 
 def check_variant_options(arguments: Namespace) -> None:
@@ -77,13 +73,13 @@ def run_uncertified(arguments: Namespace, data: FileTable) -> None:
     given = {name: vars(arguments)[name] for name in ("center", "max_steps", "seed")}
     options = {name: value for name, value in given.items() if value is not None}
     fit: GapFit | TensorFit
-    if shape := arguments.tensor:
+    if sizes := arguments.tensor:
         refuse(arguments, "--tensor", "scale", "scales", "ddof", "scores")
-        if part.gaps or prod(shape) != part.table.width:
+        if part.gaps or prod(sizes) != part.table.width:
             raise InputError(
                 f"--tensor needs complete rows and a shape with {part.table.width} cells"
             )
-        for size in reversed(shape[1:]):
+        for size in reversed(sizes[1:]):
             rows = [[row[at : at + size] for at in range(0, len(row), size)] for row in rows]
         keep = 1 if keep is None else keep
         fit = tensor_pca(rows, arguments.digits, keep=keep, **options)
