@@ -119,7 +119,8 @@ def _held(X: Data, dtype: Any, precision: int | None) -> tuple[Table, Arithmetic
     own = {float_type(kind) for listed in kinds for kind in listed}
     if not dtype and len(own) == 1 and own <= set(FLOAT_TYPES):
         return whole_table(X), Arithmetic.of(own.pop(), precision)
-    dtype = float_type(dtype) if dtype else None if precision else "float64"
+    default = None if precision else "float64"
+    dtype = float_type(dtype) if dtype else default
     if dtype not in (None, *FLOAT_TYPES):
         raise InputError(f"dtype must be one of {', '.join(FLOAT_TYPES)}")
     return whole_table(X, dtype), Arithmetic.of(dtype, precision)
@@ -161,7 +162,8 @@ def assert_pca(
     __tracebackhide__ = True
     check_aligned(scale, X, "columns", "scale")
     check_aligned(weights, X, "index", "weights")
-    (table, arithmetic), masses = _held(X, dtype, precision), None
+    table, arithmetic = _held(X, dtype, precision)
+    masses = None
     if weights is not None:
         weights = list(weights)
         Moments.of([[0]] * table.height, weights)  # refuses what a fit would
@@ -174,8 +176,7 @@ def assert_pca(
     elif hasattr(model, "fit"):
         raise InputError(
             "the estimator has no components_ or explained_variance_; fit it, or for a pipeline "
-            "pass "
-            "its PCA step with that step's input"
+            "pass its PCA step with that step's input"
         )
     reply, conventions = _split("pca", (eigenvalues, components), more)
     new = None if new_rows is None else whole_table(new_rows, arithmetic.dtype)
@@ -240,15 +241,7 @@ def assert_case(case: Case, *answer: Any, **more: Any) -> Verdict:
     return _asserted(judge_case(case, {**reply, "error": error}, conventions))
 
 
-def assert_estimator(
-    estimator: Any,
-    *only: str,
-    data: Data = None,
-    dtype: str = "float64",
-    max_k: int | str | None = None,
-    repeat: bool = True,
-    **conventions: Any,
-) -> Report:
+def assert_estimator(estimator: Any, *only: str, data: Data = None, **conventions: Any) -> Report:
     """Raise AssertionError unless copies of this estimator fit, project and map back rightly.
 
     It is tried with and without whitening if it has that option, and must answer alike twice.
@@ -261,11 +254,12 @@ def assert_estimator(
     features = ["new-rows"] * hasattr(estimator, "inverse_transform")
     features += ["whiten"] * hasattr(estimator, "whiten")
     own = getattr(estimator, "n_components", None)
-    selection = _selection("pca", dtype, features, None, max_k)
+    selection = Selection(features=features)
 
     def limited(case: Case) -> Case:
         k = min(case.k, int(own)) if isinstance(own, Integral) else case.k
-        return case.changed(k=k, **{} if "new-rows" in features else {"new_rows": None})
+        case = case.changed(k=k)
+        return case if "new-rows" in features else case.changed(new_rows=None)
 
     def ask(case: Case) -> Reply:
         request = json.loads(case.request())
@@ -280,7 +274,7 @@ def assert_estimator(
     else:
         chosen = list(cases_of(whole_table(data), "table", selection))
     report = Report(type(estimator).__name__, {})
-    runner = Runner(ask, read_conventions(**conventions), repeat)
+    runner = Runner(ask, read_conventions(**conventions), twice=True)
     run_suite(runner, list(map(limited, chosen)), selection, report)
     if not report.ok:
         raise AssertionError(repr(report))

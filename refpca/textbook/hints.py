@@ -9,8 +9,9 @@ from refpca.engine.bounds.rounded import decimal_context
 from refpca.formulas import Dense, whole_numbers
 from refpca.reference.eigenpairs import Guesser
 from refpca.reference.spectrum import Hint, Matrix, Pencil
-from refpca.textbook.iteration import MAX_STEPS
 from refpca.textbook.lagrange import lagrange_components
+
+_TIED_WITHIN = Fraction(1, 2**65)  # for entries; their squares tie within twice as much
 
 
 def as_hint(
@@ -36,7 +37,14 @@ def as_hint(
     )
 
 
-def lagrange_hints(digits: int, seed: int = 0, max_steps: int = MAX_STEPS) -> Guesser:
+def _signed(axis: list[Fraction]) -> list[Fraction]:
+    """The first of the largest entries must be positive."""
+    largest = max(map(abs, axis))
+    lead = next(x for x in axis if abs(x) * (1 + _TIED_WITHIN) > largest)
+    return axis if lead > 0 else [-x for x in axis]
+
+
+def lagrange_hints(digits: int) -> Guesser:
     """Hints of so many digits by `lagrange_components`, for distinct positive eigenvalues.
 
     >>> from refpca import formulas, reference
@@ -52,15 +60,9 @@ def lagrange_hints(digits: int, seed: int = 0, max_steps: int = MAX_STEPS) -> Gu
                 [entry / (a * b) for entry, b in zip(row, roots, strict=True)]
                 for row, a in zip(pencil.core, roots, strict=True)
             )
-        found = lagrange_components(S, digits, seed=seed, max_steps=max_steps)
-        axes = [list(map(Fraction, component.axis.entries)) for component in found]
-        # The first of the largest entries must be positive.
-        signs = [
-            next(x for x in axis if abs(x) * (1 + Fraction(1, 2**65)) > max(map(abs, axis))) > 0
-            for axis in axes
-        ]
-        turned = [[x if sign else -x for x in a] for a, sign in zip(axes, signs, strict=True)]
+        found = lagrange_components(S, digits)
+        axes = [_signed(list(map(Fraction, component.axis.entries))) for component in found]
         values = [Fraction(component.value) for component in found]
-        return as_hint(pencil, Fraction(1, 100**digits), values, turned)
+        return as_hint(pencil, Fraction(1, 100**digits), values, axes)
 
     return guess

@@ -15,6 +15,8 @@ from refpca.formulas import Dense, to_decimal
 from refpca.progress import track
 
 MAX_STEPS = 2000
+# Beyond twice the digits that are wanted: where to stop, and how many to work with.
+_STOPPING_DIGITS, _GUARD_DIGITS = 6, 24
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,8 @@ def iterating(digits: int, seed: int, max_steps: int) -> Iterator[Iteration]:
     """An objective is flat at its optimum, so it needs twice the digits wanted of the vectors."""
     if digits < 1 or max_steps < 1:
         raise InputError("digits and max_steps must be at least 1")
-    with localcontext(decimal_context(2 * digits + 24)):
-        yield Iteration(Decimal(10) ** (-2 * digits - 6), max_steps, Random(seed))
+    with localcontext(decimal_context(2 * digits + _GUARD_DIGITS)):
+        yield Iteration(Decimal(10) ** (-2 * digits - _STOPPING_DIGITS), max_steps, Random(seed))
 
 
 def norm(vector: Dense) -> Decimal:
