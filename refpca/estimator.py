@@ -81,7 +81,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.scale_ = result.to_numpy("scale") if self.scale else None
         left_out = min(self.n_samples_, self.n_features_in_) - result.n_components
         lost = Fraction(result.decimals.relative_error or 0) ** 2 * result.total_variance
-        self.noise_variance_ = float(round_exact(lost and lost / left_out, self.digits).decimal())
+        noise = lost / left_out if lost else Fraction(0)
+        self.noise_variance_ = float(round_exact(noise, self.digits).decimal())
         return self
 
     def transform(self, X: Any) -> Any:
@@ -94,12 +95,14 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         scores = _as_given(X, check_array(X, ensure_min_features=0))
         return _floats(self.result_.text.inverse_transform(scores, self.whiten))
 
-    def _spectrum(self, subject: str) -> Any:
+    def _spectrum(self) -> Any:
         """The model's variances: the kept ones, then the noise in every other direction."""
         check_is_fitted(self)
         noise = [self.noise_variance_] * (self.n_features_in_ - self.n_components_)
-        variances = np.r_[self.explained_variance_, noise]
-        if subject and not variances.all():
+        return np.r_[self.explained_variance_, noise]
+
+    def _positive_spectrum(self, subject: str) -> Any:
+        if not (variances := self._spectrum()).all():
             raise InputError(
                 f"{subject} is undefined, as the model has no variance in some direction; keep "
                 f"fewer than {self.result_.rank} components"
@@ -111,19 +114,21 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         matrix = axes.T * spectrum[:count] @ axes
         if count < len(spectrum):
             matrix += spectrum[-1] * (np.eye(len(spectrum)) - axes.T @ axes)
-        return matrix if self.scale_ is None else matrix * np.outer(*[self.scale_**power] * 2)
+        if self.scale_ is not None:
+            matrix *= np.outer(self.scale_**power, self.scale_**power)
+        return matrix
 
     def get_covariance(self) -> Any:
         """The covariance of probabilistic PCA, in the data's units. It is formed in float64."""
-        return self._matrix_with(self._spectrum(""), 1)
+        return self._matrix_with(self._spectrum(), 1)
 
     def get_precision(self) -> Any:
         """The inverse of `get_covariance()`, from the reciprocals of its eigenvalues."""
-        return self._matrix_with(1 / self._spectrum("the precision"), -1)
+        return self._matrix_with(1 / self._positive_spectrum("the precision"), -1)
 
     def score_samples(self, X: Any) -> Any:
         """Each row's log-density under the normal distribution with that covariance."""
-        spectrum = self._spectrum("the likelihood")
+        spectrum = self._positive_spectrum("the likelihood")
         rows = _as_given(X, validate_data(self, X, accept_sparse="csr", reset=False))
         distances = _floats(self.result_.text.t2(rows))
         if self.n_components_ < self.n_features_in_:

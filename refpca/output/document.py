@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+GAP = "  "  # between columns
 _ROWS_PER_PAGE = 1000
 _MOST_ROWS, _MOST_CELLS = 60, 400
 """A document with a larger table than this is summarised."""
@@ -46,27 +47,30 @@ class Grid:
 Block = Heading | Paragraph | Formula | Grid
 
 
+def _size(grid: Grid) -> tuple[int, int]:
+    """Its rows, and its columns of numbers."""
+    return len(list(grid.rows)), len(grid.header) - grid.labels
+
+
+def _corner(grid: Grid) -> Iterator[Block]:
+    (height, width), end = _size(grid), grid.labels + _COLUMNS_SHOWN
+    yield Grid(
+        grid.header[:end], [row[:end] for row in islice(grid.rows, _ROWS_SHOWN)], grid.labels
+    )
+    sides = ("rows", height, _ROWS_SHOWN), ("columns", width, _COLUMNS_SHOWN)
+    if cuts := [f"{size - n:,} of {size:,} {side}" for side, size, n in sides if size > n]:
+        yield Paragraph(f"Left out: {' and '.join(cuts)}.")
+
+
 def abridged(blocks: Iterable[Block], remedy: str) -> Iterator[Block]:
     """If any table is large, the corner of each. Numbers keep all their digits."""
     whole = [replace(b, rows=list(b.rows)) if isinstance(b, Grid) else b for b in blocks]
-    shapes = {
-        id(own): (len(list(own.rows)), len(own.header) - own.labels)
-        for own in whole
-        if isinstance(own, Grid)
-    }
-    if all(h <= _MOST_ROWS and h * w <= _MOST_CELLS for h, w in shapes.values()):
+    sizes = (_size(block) for block in whole if isinstance(block, Grid))
+    if all(height <= _MOST_ROWS and height * width <= _MOST_CELLS for height, width in sizes):
         yield from whole
         return
     for block in whole:
-        if not isinstance(block, Grid):
-            yield block
-            continue
-        (height, width), end = shapes[id(block)], block.labels + _COLUMNS_SHOWN
-        corner = [row[:end] for row in islice(block.rows, _ROWS_SHOWN)]
-        yield Grid(block.header[:end], corner, block.labels)
-        sides = ("rows", height, _ROWS_SHOWN), ("columns", width, _COLUMNS_SHOWN)
-        if cuts := [f"{size - n:,} of {size:,} {side}" for side, size, n in sides if size > n]:
-            yield Paragraph(f"Left out: {' and '.join(cuts)}.")
+        yield from _corner(block) if isinstance(block, Grid) else [block]
     yield Paragraph(f"This is a summary; {remedy}.")
 
 
@@ -75,10 +79,8 @@ def panels(widths: Sequence[int], labels: int, room: int) -> list[list[int]]:
     lead = list(range(labels))
     groups = [list(lead)]
     for column in range(labels, len(widths)):
-        if (
-            len(groups[-1]) > labels
-            and sum(widths[j] + 2 for j in [*groups[-1], column]) > room + 2
-        ):
+        needed = sum(widths[j] + len(GAP) for j in groups[-1]) + widths[column]
+        if len(groups[-1]) > labels and needed > room:
             groups.append(list(lead))
         groups[-1].append(column)
     return groups

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from refpca.messages import printable
-from refpca.output.document import Block, Formula, Grid, Heading, Paragraph, panels
+from refpca.output.document import GAP, Block, Formula, Grid, Heading, Paragraph, panels
 
 
 def columns_taken(text: str) -> int:
@@ -41,7 +41,7 @@ def _text_grid(grid: Grid, room: int) -> Iterator[str]:
                 yield ""
             separate = True
             yield from (
-                "  ".join(row).rstrip() for row in zip(*(columns[j] for j in panel), strict=True)
+                GAP.join(row).rstrip() for row in zip(*(columns[j] for j in panel), strict=True)
             )
 
 

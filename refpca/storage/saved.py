@@ -57,7 +57,6 @@ _SIGNS_OF_DAMAGE = (
 
 _TABLE = record(Table, columns=MATRIX, denominators=INTEGERS, names=NAMES)
 _SYMMETRIC = either(
-    lambda matrix: hasattr(matrix, "core"),
     "core",
     record(Pencil, core=MATRIX, weights=RATIONALS),
     record(Gram, data=MATRIX, row_weights=RATIONALS, column_weights=RATIONALS),
@@ -98,7 +97,6 @@ _NET = record(
 )
 _DIGITS = COUNT._replace(read=lambda digits: Precision.checked(digits).digits)
 _HELD = either(
-    lambda held: hasattr(held, "first"),
     "first",
     record(
         Sums,
@@ -319,8 +317,9 @@ def to_json(value: Any) -> str:
     kind = KINDS[name]
     arguments = kind.arguments_of(value)
     if isinstance(value, Result):
-        lacks_table = kind.needs_table and arguments[-1] is None
-        recorded = value._known[kind.needs_table or ""] if lacks_table else None
+        recorded = None
+        if kind.needs_table and arguments[-1] is None:
+            recorded = value._known[kind.needs_table]
         notices = value._notices, value._method_notices
         saved = written(name, arguments, notices, value._form, recorded)
         saved |= {"rounding": _STORED.write(value._stored), "floats": value._floats}

@@ -47,10 +47,10 @@ def record(make: Callable[..., Any], **fields: Codec) -> Codec:
     )
 
 
-def either(is_first: Callable[[Any], bool], key: str, first: Codec, second: Codec) -> Codec:
+def either(key: str, first: Codec, second: Codec) -> Codec:
     """One of two records. Only the first has this key."""
     return Codec(
-        lambda value: (first if is_first(value) else second).write(value),
+        lambda value: (first if hasattr(value, key) else second).write(value),
         lambda saved: (first if key in saved else second).read(saved),
     )
 

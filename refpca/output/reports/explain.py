@@ -22,7 +22,8 @@ from refpca.messages import counted, numbered
 from refpca.output.document import Block, Formula, Grid, Heading, Paragraph, plain_data
 from refpca.output.printable import FORMAT_VERSION, Printable
 
-_SHOWN, _SCORED = 6, 3
+_SHOWN, _SCORED = 6, 3  # the side of a matrix that is shown, and the rows of scores
+_SPARE_BITS = 32  # so that the first attempt usually settles the rounding
 
 
 class Explanation(Printable):
@@ -76,6 +77,7 @@ class _Derivation:
         self.digits = fit.digits
         self.size, self.weighted = self.system.size, weights is not None
         self.shown = range(min(_SHOWN, self.size))
+        self.squares = self.covariance.squared_scales or [Fraction(1)] * self.size
         self.masses = [row[0] for row in weights.fractions()] if weights else None
         # What has no scale of its own is shown to the digits of the total variance.
         self.places = self.digits - 1 - decade(self.fit.total_variance or Fraction(1))
@@ -135,11 +137,10 @@ class _Derivation:
     def standardised(self, table: Table, bits: int) -> Enclosure:
         """Xc, with each row multiplied by sqrt(weight / divisor)."""
         assert self.covariance.divisor is not None
-        squares = self.covariance.squared_scales or [Fraction(1)] * self.size
-        bits += spread(squares)
+        bits += spread(self.squares)
         masses = self.masses or [Fraction(1)] * table.height
         rows = table.minus(self.covariance.mean or ()).enclosure()
-        rows = rows.scale_columns([Interval.point(1 / s).sqrt(bits) for s in squares], bits)
+        rows = rows.scale_columns([Interval.point(1 / s).sqrt(bits) for s in self.squares], bits)
         roots = {m: Interval.point(m / self.covariance.divisor).sqrt(bits) for m in set(masses)}
         return rows.scale_rows([roots[mass] for mass in masses], bits).trimmed(bits)
 
@@ -154,23 +155,21 @@ class _Derivation:
         self, enclose: Callable[[int], Enclosure], least_places: int | None = None
     ) -> Grid:
         """Entry (i, j) gets the digits of sqrt(C_ii C_jj), and at least so many places."""
-        squares = self.covariance.squared_scales or [Fraction(1)] * self.size
-        variances = [self.covariance.variances[j] / squares[j] for j in self.shown]
+        variances = [self.covariance.variances[j] / self.squares[j] for j in self.shown]
 
         def rounded(matrix: Enclosure, i: int, j: int) -> str:
             size = variances[i] * variances[j]
             places = self.digits - 1 - decade(size) // 2 if size else self.places
             places = places if least_places is None else max(places, least_places)
-            entry, radius = matrix.rows[i][j], matrix.radius
-            return self.text(
-                round_places(Interval(entry - radius, entry + radius, matrix.unit), places)
-            )
+            return self.text(round_places(matrix.entry(i, j), places))
 
         def attempt(bits: int) -> list[list[str]]:
             matrix = enclose(bits)
             return [[rounded(matrix, i, j) for j in self.shown] for i in self.shown]
 
-        return self.grid(self.fit.variables, self.pairs.settle("a matrix", attempt, 32), self.size)
+        return self.grid(
+            self.fit.variables, self.pairs.settle("a matrix", attempt, _SPARE_BITS), self.size
+        )
 
     def places_after(self, count: int) -> int | None:
         """Those of the eigenvalue that follows the first `count`, unless it is 0."""
@@ -269,7 +268,9 @@ class _Derivation:
         """A sum of what the kept components leave over."""
         own = self.places_after(self.pairs.count)
         places = self.places if own is None else own
-        return self.text(self.pairs.settle("a sum", lambda b: round_places(enclose(b), places), 32))
+        return self.text(
+            self.pairs.settle("a sum", lambda b: round_places(enclose(b), places), _SPARE_BITS)
+        )
 
     def identity(self) -> Iterator[Block]:
         count, table = self.pairs.count, self.table

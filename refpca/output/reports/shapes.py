@@ -17,7 +17,7 @@ _POINTS = {"s": 6, "color": COLOURS[0], "alpha": 0.4, "lw": 0}
 def net(result: NetResult) -> Figure:
     """The net and its rows, on their first two principal components."""
     table, metric = result._cloud.table, result._cloud.metric
-    scale = set(metric) != {1} and SquaredScales(1 / weight for weight in metric)
+    scale = False if set(metric) == {1} else SquaredScales(1 / weight for weight in metric)
     fit = pca(Moments.of_table(table), 8, scale=scale, keep=1)
     scene, (x, y, _) = Scene(fit, table), Scene(fit, result.exact_nodes).scores
     with canvas() as figure:
@@ -33,11 +33,11 @@ def net(result: NetResult) -> Figure:
 def sources(result: ICAResult, rows: Data) -> Figure:
     """The rows on the two extreme directions."""
     found = [(float(row[0]), float(row[-1])) for row in result.text.transform(rows)]
-    first, *_, last = [
-        f"IC{k} (kurtosis {float(x):.2f})" for k, x in enumerate(result.text.kurtosis, 1)
-    ] * 2
+    titles = [f"IC{k} (kurtosis {float(x):.2f})" for k, x in enumerate(result.text.kurtosis, 1)]
     with canvas() as figure:
-        axes = figure.add_subplot(title="Independent components", xlabel=first, ylabel=last)
+        axes = figure.add_subplot(
+            title="Independent components", xlabel=titles[0], ylabel=titles[-1]
+        )
         axes.scatter(*zip(*found, strict=True), **_POINTS)
     return figure
 
