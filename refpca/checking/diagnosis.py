@@ -5,12 +5,12 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import accumulate, product
-from operator import mul, sub
+from operator import add, mul, sub
 from typing import TypeVar
 
 from refpca.checking.answer import Answer, Decomposition, Vector
 from refpca.checking.grading.arithmetic import Arithmetic
-from refpca.checking.grading.measures import all_within, columns_of, dots
+from refpca.checking.grading.measures import PERCENT, all_within, columns_of, dots
 from refpca.checking.grading.pca import eigenvalue_measure, measures
 from refpca.checking.grading.truth import Problem, Tolerance, Truth
 from refpca.data.cells import as_stored
@@ -24,11 +24,14 @@ Reading = tuple[Findings, Answer]
 Laid = TypeVar("Laid", Answer, Decomposition)
 ROUNDED_AGAIN_UP_TO = 20_000  # cells
 _NOISE_MARGIN = 16  # how far below one column's noise an error may fall by chance
+_FAR_FROM_ORIGIN = 100  # the mean's square over the largest variance, before X'X cancels
+_SINGLE_DIGITS, _SINGLE_DECADES = 7, 37  # what a float32 always holds
+_SAMPLED = 8  # rows and columns of the components, in which to look for float32 numbers
+_CUT_DIGITS = range(3, 14)  # fewer may be exact, and more are a double's own
 _SINGLE, _DOUBLE = Arithmetic.of("float32"), Arithmetic.of("float64")
-LEAKS = (
-    (_DOUBLE, {"double-precision": "part of the work, or the answer, passed through float64"}),
-    (_SINGLE, {"single-precision": "the work was done in float32"}),
-)
+_IN_DOUBLE = {"double-precision": "part of the work, or the answer, passed through float64"}
+_IN_SINGLE = {"single-precision": "the work was done in float32"}
+LEAKS = ((_DOUBLE, _IN_DOUBLE), (_SINGLE, _IN_SINGLE))
 LAYOUTS = {
     "transposed": "the vectors are columns, not rows",
     "ascending": "the vectors and their values come smallest first",
@@ -137,7 +140,7 @@ def _truths(truth: Truth) -> Iterator[tuple[Findings, Truth]]:
 
 
 def _is_weak(truth: Truth, tolerance: Tolerance) -> bool:
-    return 100 * tolerance.value > truth.eigenvalue(0)
+    return tolerance.value > PERCENT * truth.eigenvalue(0)
 
 
 def _length(value: Decimal) -> int:
@@ -147,7 +150,7 @@ def _length(value: Decimal) -> int:
 
 def _is_single(value: Decimal) -> bool:
     """Whether it is a float32 number, written as such or as a double."""
-    if not value or abs(value.adjusted()) > 37:
+    if not value or abs(value.adjusted()) > _SINGLE_DECADES:
         return not value
     nearest = to_decimal(as_stored(Fraction(value), "float32"))
     return abs(value - nearest) <= abs(value).scaleb(-15) or Decimal(f"{nearest:.9g}") == value
@@ -156,9 +159,12 @@ def _is_single(value: Decimal) -> bool:
 def _was_single_precision(answer: Answer, truth: Truth) -> bool:
     if truth.problem.arithmetic.bits <= _SINGLE.bits:
         return False
-    entries = [x for row in (answer.components or [])[:8] for x in row[:8] if abs(x) not in (0, 1)]
+    corner = (row[:_SAMPLED] for row in (answer.components or [])[:_SAMPLED])
+    entries = [x for row in corner for x in row if abs(x) not in (0, 1)]
     evidence = entries or answer.eigenvalues or []
-    is_telling = sum(_length(x) > 7 for x in evidence) > 1  # one may be short by chance
+    is_telling = (
+        sum(_length(x) > _SINGLE_DIGITS for x in evidence) > 1
+    )  # one may be short by chance
     if is_telling and all(map(_is_single, evidence)):
         return _fits(answer, truth, Tolerance.of(truth, _SINGLE))
     problem = truth.problem
@@ -176,7 +182,7 @@ def _printed_digits(answer: Answer, truth: Truth) -> int | None:
     """How many digits the components have, if they are few and account for the error."""
     entries = [x for row in answer.components or [] for x in row if abs(x) not in (0, 1)]
     digits = max(map(_length, entries), default=0)
-    if not 2 < digits < 14:
+    if digits not in _CUT_DIGITS:
         return None
     lenient = replace(truth.conventions, rtol=truth.p * Decimal(10) ** (1 - digits))
     other = truth.under(lenient)
@@ -186,25 +192,30 @@ def _printed_digits(answer: Answer, truth: Truth) -> int | None:
 def _shows_cancellation(answer: Answer, truth: Truth, tolerance: Tolerance) -> bool:
     """Forming X'X before centring adds noise near u ||m||^2, unevenly, to the eigenvalues."""
     pairs = [(x, truth.eigenvalue(i)) for i, x in enumerate(answer.eigenvalues or [])]
-    if not pairs or truth.squared_offset < 100 * truth.eigenvalue(0) / truth.mass_ratio:
+    if (
+        not pairs
+        or truth.squared_offset < _FAR_FROM_ORIGIN * truth.eigenvalue(0) / truth.mass_ratio
+    ):
         return False
     error = max(abs(x - true) for x, true in pairs)
     noise = truth.problem.arithmetic.u * truth.squared_offset * truth.mass_ratio
-    first, first_true = pairs[0]
-    uneven = (
-        max(abs(x * first_true - true * first) for x, true in pairs) > tolerance.value * first_true
-    )
     # That noise has either sign. A solver that centres and then stops early only falls short.
+    values = [x for x, _ in pairs]
     excesses = accumulate(x - true - tolerance.value for x, true in pairs)
-    falls_short = max(excesses) <= 0 < min(x for x, _ in pairs)
-    is_wrecked = any(2 * abs(x - true) > true for x, true in pairs)
-    least = noise / 4 if falls_short else 0 if is_wrecked else noise / (_NOISE_MARGIN * truth.p)
-    plausible = error > max(least, tolerance.value / 8)
-    in_order = [x for x, _ in pairs] == sorted((x for x, _ in pairs), reverse=True)
-    lost = len(pairs) == 1 or uneven or not first
-    return (
-        plausible and lost and in_order and _fits(answer, truth, Tolerance.of(truth, one_pass=True))
-    )
+    if max(excesses) <= 0 < min(values):
+        least = noise / 4
+    elif any(2 * abs(x - true) > true for x, true in pairs):
+        least = Decimal(0)  # an eigenvalue is wrecked
+    else:
+        least = noise / (_NOISE_MARGIN * truth.p)
+    if error <= max(least, tolerance.value / 8) or values != sorted(values, reverse=True):
+        return False
+    # One factor on all the eigenvalues is a slip of another kind.
+    first, first_true = pairs[0]
+    unevenness = max(abs(x * first_true - true * first) for x, true in pairs)
+    if len(pairs) > 1 and first and unevenness <= tolerance.value * first_true:
+        return False
+    return _fits(answer, truth, Tolerance.of(truth, one_pass=True))
 
 
 def _invents_variance(answer: Answer, truth: Truth, tolerance: Tolerance) -> bool:
@@ -247,18 +258,17 @@ def _model_slips(answer: Answer, truth: Truth) -> Iterator[Reading]:
     if not all(roots):
         return
     means = [sum(column, Decimal(0)) / table.height for column in truth.projections(axes, table)]
-    shifts = [-mean / root for mean, root in zip(means, roots, strict=True)]
-    moved = [list(map(sub, row, shifts)) for row in answer.new_scores]
+    shifts = [mean / root for mean, root in zip(means, roots, strict=True)]
+    moved = [list(map(add, row, shifts)) for row in answer.new_scores]
     yield (
         {"own-mean": "new rows are centred by their own mean, not by the fitted one"},
         replace(answer, new_scores=moved, new_reconstructed=None),
     )
     if not back or len(back[0]) != truth.p or len(answer.new_scores[0]) != len(axes):
         return
-    negated = [-m for m in truth.mean]
     yield (
         {"mean-not-restored": "the way back does not add the mean"},
-        replace(answer, new_reconstructed=[list(map(sub, row, negated)) for row in back]),
+        replace(answer, new_reconstructed=[list(map(add, row, truth.mean)) for row in back]),
     )
     if whiten and len(back) == len(answer.new_scores):
         lacking = [
@@ -291,11 +301,11 @@ def diagnose(answer: Answer, truth: Truth) -> Findings:
     if _invents_variance(answer, truth, tolerance):
         return {"invented-variance": "rounding noise in a constant column was scaled up"}
     if _was_single_precision(answer, truth):
-        return LEAKS[1][1]
+        return _IN_SINGLE
     if truth.problem.arithmetic.bits > _DOUBLE.bits:
         leaky = Arithmetic(None, _DOUBLE.bits)
         if _fits(answer, truth, Tolerance.of(truth, leaky)):
-            return LEAKS[0][1]
+            return _IN_DOUBLE
     if digits := _printed_digits(answer, truth):
         return {
             "rounded": f"the numbers are cut to about {digits} digits; print more, or give --rtol"

@@ -46,10 +46,11 @@ def diagnose_matrix(answer: Decomposition, truth: MatrixTruth) -> Findings:
             return found
     allowed, values = truth.tolerances()[0], answer.values or []
     true = list(map(truth.value, range(truth.size)))
-    if _values_fit(values, true, allowed) and not (answer.right or answer.left):
-        return {}
-    squares = [x * x for x in values], [x * x for x in true]
-    if not _values_fit(values, true, allowed):
+    if _values_fit(values, true, allowed):
+        if not (answer.right or answer.left):
+            return {}
+    else:
+        squares = [x * x for x in values], [x * x for x in true]
         if truth.is_svd and _values_fit(*squares, truth.norm * allowed):
             return {"squared": "only the squares are accurate, as when A'A is formed"}
         if not truth.is_svd and _values_fit(values, sorted(map(abs, true))[::-1], allowed):
