@@ -17,10 +17,10 @@ from refpca.errors import InputError
 from refpca.formulas import to_decimal
 
 Vector = list[Decimal]
-_VECTORS = ("eigenvalues", "mean", "explained_variance_ratio", "singular_values")
+VECTORS = ("eigenvalues", "mean", "explained_variance_ratio", "singular_values")
 _MATRICES = ("components", "scores", "transformed", "new_scores", "new_reconstructed")
 PARTS = {
-    "pca": (*_VECTORS, *_MATRICES),
+    "pca": (*VECTORS, *_MATRICES),
     "eigh": ("eigenvalues", "eigenvectors"),
     "svd": ("singular_values", "u", "vt"),
 }
@@ -120,7 +120,7 @@ class Answer:
             shares is None or all(map(_is_undefined, _listed(shares, "shares")))
         ):
             reply = {key: reply[key] for key in reply if key != "explained_variance_ratio"}
-        vectors = {key: _vector(reply[key], key) for key in _VECTORS if key in reply}
+        vectors = {key: _vector(reply[key], key) for key in VECTORS if key in reply}
         matrices = {key: _matrix(reply[key], key) for key in _MATRICES if key in reply}
         parts: dict[str, Any] = {**vectors, **matrices}
         return cls(**parts)

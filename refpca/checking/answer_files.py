@@ -6,9 +6,10 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from refpca.checking.answer import KEYS, PARTS, parse_json
+from refpca.checking.answer import KEYS, PARTS, VECTORS, parse_json
 from refpca.checking.conventions import Conventions
 from refpca.checking.estimators import ATTRIBUTES
+from refpca.checking.grading.measures import columns_of
 from refpca.data.files.formats.arrays import readable_as
 from refpca.data.files.options import ReadOptions
 from refpca.data.files.tables import FileTable
@@ -16,7 +17,6 @@ from refpca.errors import InputError
 from refpca.extras import require
 from refpca.messages import listing
 
-_VECTORS = ("eigenvalues", "singular_values", "mean", "explained_variance_ratio")
 _AXES = ("components", "eigenvectors", "vt")
 _TABLES = (".csv", ".tsv", ".xlsx", ".npy", ".parquet", ".mat")
 _PICKLES = (".pkl", ".pickle", ".joblib")
@@ -29,7 +29,7 @@ _SPECTRUM_COLUMNS = {
 }
 
 
-def split_part(argument: str) -> tuple[str | None, str]:
+def _split_part(argument: str) -> tuple[str | None, str]:
     """PART=FILE, or a file alone."""
     key, sign, path = argument.partition("=")
     return (key, path) if sign and key in KEYS else (None, argument)
@@ -64,10 +64,6 @@ def _read_table(path: str) -> tuple[list[list[Fraction]], Sequence[str], Sequenc
     return rows, names, labels
 
 
-def _columns(rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
-    return list(map(list, zip(*rows, strict=True)))
-
-
 def _in_order(rows: list[list[Any]], names: Sequence[str], variables: Sequence[str]) -> list[Any]:
     """Columns that are named after the variables are put in the order of those."""
     if sorted(names) != sorted(variables) or len(set(names)) < len(names):
@@ -78,14 +74,14 @@ def _in_order(rows: list[list[Any]], names: Sequence[str], variables: Sequence[s
 def _named_part(key: str, path: str, variables: Sequence[str]) -> tuple[Any, bool]:
     """The part, and whether its labels settled its layout."""
     rows, names, labels = _read_table(path)
-    if key in _VECTORS:
+    if key in VECTORS:
         if len(rows) > 1 and len(rows[0]) > 1:
             shape = f"{len(rows)} x {len(rows[0])}"
             raise InputError(f"{path} is {shape}; give {key} as one row or one column")
         values, titles = [x for row in rows for x in row], names if len(rows) == 1 else labels
         return (_in_order([values], titles, variables)[0] if key == "mean" else values), False
     if key in _AXES and sorted(labels) == sorted(variables) != sorted(names):
-        return _in_order(_columns(rows), labels, variables), True
+        return _in_order(columns_of(rows), labels, variables), True
     return (_in_order(rows, names, variables) if key in _AXES else rows), False
 
 
@@ -94,17 +90,17 @@ def _recognised_parts(path: str, problem: str, data: FileTable) -> dict[str, Any
     rows, names, labels = _read_table(path)
     variables, height = data.variables, data.moments.n_observations
     vectors = "components" if problem == "pca" else PARTS[problem][-1]
-    columns = dict(enumerate(_columns(rows)))
-    parts = {}
+    columns = dict(enumerate(columns_of(rows)))
+    parts: dict[str | None, Any] = {}
     for j, name in enumerate(names):
         if name not in variables and (title := name.lower().removesuffix("s")) in _SPECTRUM_COLUMNS:
             parts[_SPECTRUM_COLUMNS[title]] = columns.pop(j)
     parts.pop(None, None)
     rest = [names[j] for j in columns]
     if rest and (sorted(rest) == sorted(variables) or (parts and len(rest) == len(variables))):
-        parts[vectors] = _in_order(_columns(list(columns.values())), rest, variables)
+        parts[vectors] = _in_order(columns_of(list(columns.values())), rest, variables)
     elif not parts and sorted(labels) == sorted(variables):
-        parts[vectors] = _in_order(_columns(rows), labels, variables)
+        parts[vectors] = _in_order(columns_of(rows), labels, variables)
     elif (
         not parts
         and all(map(_COMPONENT.fullmatch, names))
@@ -128,7 +124,7 @@ def read_answer(
 ) -> dict[str, Any]:
     """One reply from all the files."""
     reply: dict[str, Any] = {}
-    for key, path in map(split_part, arguments):
+    for key, path in map(_split_part, arguments):
         suffix = Path(path).suffix.lower()
         if suffix in _PICKLES:
             raise InputError(
@@ -153,6 +149,6 @@ def read_answer(
         if twice := sorted(set(parts) & set(reply) & KEYS):
             raise InputError(f"{path} gives {twice[0]} a second time; leave one of the files out")
         if are_rows and conventions.vectors_in_columns:  # the grader will turn them back
-            parts |= {name: _columns(parts[name]) for name in _AXES if name in parts}
+            parts |= {name: columns_of(parts[name]) for name in _AXES if name in parts}
         reply |= parts
     return reply

@@ -13,7 +13,7 @@ from refpca.analysis.svd import svd
 from refpca.checking.cases import FORMAT_VERSION, Case, exact_json, stored
 from refpca.checking.conventions import Conventions
 from refpca.checking.families import FAMILIES, MORE_FAMILIES
-from refpca.checking.families.tables import Spec
+from refpca.checking.families.tables import Spec, Specs
 from refpca.checking.grading.decompositions import MatrixTruth
 from refpca.checking.grading.pca import mean_tolerances
 from refpca.checking.grading.truth import Problem, Tolerance, Truth
@@ -96,23 +96,19 @@ def _tolerances(case: Case) -> dict[str, Any]:
         }
 
 
+def _cell(value: Any, dtype: str) -> Any:
+    """A word such as NaN stays as it is."""
+    return value if isinstance(value, str) and not looks_numeric(value) else stored(value, dtype)
+
+
 def _record(family: str, spec: Spec) -> Spec:
-    dtype, recipe = spec.get("dtype", "float64"), spec.get("recipe")
-    if recipe:
+    dtype = spec.get("dtype", "float64")
+    if recipe := spec.get("recipe"):
         n, p = recipe["rows"] * recipe.get("repeat", 1), recipe["columns"]
         source = {"recipe": recipe}
     else:
         n, p = len(spec["data"]), max(map(len, spec["data"]), default=0)
-        rows = spec["data"]
-        source = {
-            "data": [
-                [
-                    x if isinstance(x, str) and not looks_numeric(x) else stored(x, dtype)
-                    for x in row
-                ]
-                for row in rows
-            ]
-        }
+        source = {"data": [[_cell(x, dtype) for x in row] for row in spec["data"]]}
     head = {
         "id": "",
         "hunts": "",
@@ -129,28 +125,23 @@ def _record(family: str, spec: Spec) -> Spec:
     return {**record, "tolerances": tolerances, "expected": expected_of(case)}
 
 
+def _case_text(record: Spec) -> str:
+    """A line per key, so that a change shows in a diff."""
+    lines = (f'"{key}": {exact_json(value)}' for key, value in record.items())
+    return " {" + ",\n  ".join(lines) + "}"
+
+
+def _family_text(family: str, specs: Specs) -> str:
+    cases = [_case_text(_record(family, spec)) for spec in specs]
+    head = {"format_version": FORMAT_VERSION, "family": family, "digits": DIGITS}
+    opening = exact_json({**head, "count": len(cases)}).removesuffix("}")
+    return f'{opening}, "cases": [\n' + ",\n".join(cases) + "\n]}\n"
+
+
 def build_vectors() -> dict[str, bytes]:
     """The contents of each file, by name."""
     built = {}
     for specs in track((*FAMILIES, *MORE_FAMILIES), "building"):
-        family = specs.__name__
-        cases = [
-            " {"
-            + ",\n  ".join(
-                f'"{key}": {exact_json(value)}' for key, value in _record(family, spec).items()
-            )
-            + "}"
-            for spec in specs()
-        ]
-        head = exact_json(
-            {
-                "format_version": FORMAT_VERSION,
-                "family": family,
-                "digits": DIGITS,
-                "count": len(cases),
-            }
-        )
-        body = ",\n".join(cases)
-        folder = "more/" * (specs in MORE_FAMILIES)
-        built[f"{folder}{family}.json"] = f'{head[:-1]}, "cases": [\n{body}\n]}}\n'.encode()
+        folder, family = "more/" if specs in MORE_FAMILIES else "", specs.__name__
+        built[f"{folder}{family}.json"] = _family_text(family, specs()).encode()
     return built

@@ -159,16 +159,14 @@ class Case:
         table, options = whole_table(self.block), self.options
         if self.problem != "pca":
             return MatrixProblem(self.problem, table, self.arithmetic, self.k)
-        threshold = options.get("threshold")
+        threshold, weights = options.get("threshold"), options.get("weights")
         return Problem.of(
             table,
             arithmetic=self.arithmetic,
             k=self.k,
             scale=options.get("scale", False),
             whiten=options.get("whiten", False),
-            weights=whole_table([[w] for w in options["weights"]])
-            if "weights" in options
-            else None,
+            weights=None if weights is None else whole_table([[w] for w in weights]),
             keep=f"{threshold}e2%" if threshold else options.get("rule"),
             repeat=self.repeat,
             new_rows=whole_table(options["new_rows"]) if "new_rows" in options else None,

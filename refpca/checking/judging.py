@@ -29,6 +29,8 @@ _OWED = {
 }
 """A reply to a case holds at least one key of each group."""
 _DIGITS_OF_A_DOUBLE = 21  # as C's %.20e writes one
+_DOUBLE_BITS = Arithmetic.of("float64").bits
+_REFUSAL_KEPT = 300  # characters
 
 
 def refuses(reply: Mapping[str, Any]) -> bool:
@@ -54,7 +56,7 @@ def judge(
     """Without `explain`, a failure gets no diagnosis, which saves time."""
     check_demands(conventions, problem.arithmetic)
     if refuses(reply):
-        return Verdict(name, "refused", " ".join(str(reply["error"]).split())[:300])
+        return Verdict(name, "refused", " ".join(str(reply["error"]).split())[:_REFUSAL_KEPT])
     parts = PARTS["pca" if isinstance(problem, Problem) else problem.kind]
     start = Verdict(
         name,
@@ -156,7 +158,7 @@ def _length_notes(values: Vector, arithmetic: Arithmetic) -> Iterator[str]:
     """A double that is written out in full has many digits, and claims none of them."""
     lengths = (len(x.as_tuple().digits) for x in values if x != Decimal(float(x)))
     most = max(lengths, default=0)
-    if arithmetic.dtype and arithmetic.bits <= 53 and most > _DIGITS_OF_A_DOUBLE:
+    if arithmetic.dtype and arithmetic.bits <= _DOUBLE_BITS and most > _DIGITS_OF_A_DOUBLE:
         yield (
             f"precision: the answer is written with {most} digits, and only about "
             f"{arithmetic.digits} were graded; --precision {bits_of(most)} grades them all"

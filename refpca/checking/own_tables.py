@@ -5,7 +5,7 @@ from typing import Any
 
 from refpca.analysis.covariance import symmetric_entries
 from refpca.checking.cases import Case
-from refpca.checking.fuzzing.drafts import Draft
+from refpca.checking.fuzzing.drafts import Draft, sparse_hint
 from refpca.checking.selection import Selection
 from refpca.data.table import Table
 from refpca.errors import InputError
@@ -26,12 +26,10 @@ def cases_of(table: Table, name: str, selection: Selection) -> Iterator[Case]:
         variants |= {"-two": (few, {})} if few < side else {}
         variants |= {"-scaled": (side, {"scale": True}), "-whitened": (few, {"whiten": True})}
         variants |= {"-new-rows": (few, {"new_rows": new})}
-    is_sparse = 2 * sum(not x for row in rows for x in row) > table.height * table.width
+    hint = sparse_hint(rows)
     for dtype in selection.dtypes:
         for suffix, (k, options) in variants.items():
-            draft = Draft(
-                selection.problem, dtype, rows, k, options | ({"sparse": True} if is_sparse else {})
-            )
+            draft = Draft(selection.problem, dtype, rows, k, options | hint)
             label = f"data/{name}{suffix}" + f"-{dtype}" * (len(selection.dtypes) > 1)
             if case := draft.case(label, selection):
                 yield case

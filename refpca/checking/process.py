@@ -14,6 +14,9 @@ from refpca.checking.answer import KEYS, parse_json
 from refpca.errors import InputError
 
 _LONGEST_LINE = 1 << 27
+_LINES_WAITING = 16  # so that an adapter that only chatters cannot fill the memory
+_COMPLAINT_KEPT = 300  # bytes, from the end of its standard error
+_MOMENT = 0.5  # seconds: between looks at whether it has ended, and for its last words
 _ANSWERING = {*KEYS, "error"} - {"mean"}
 
 
@@ -57,7 +60,7 @@ class Process:
             raise InputError(
                 f"cannot run {command[0]}: {error.strerror}; check the command"
             ) from None
-        self._lines: Queue[bytes] = Queue(16)
+        self._lines: Queue[bytes] = Queue(_LINES_WAITING)
         self._requests: Queue[bytes] = Queue()
         self._asked: set[str] = set()
         self._stopped, self._complaint = Event(), b""
@@ -85,21 +88,21 @@ class Process:
     def _keep_complaint(self, stream: IO[bytes]) -> None:
         with stream:
             while data := os.read(stream.fileno(), 1 << 16):
-                self._complaint = (self._complaint + data)[-300:]
+                self._complaint = (self._complaint + data)[-_COMPLAINT_KEPT:]
 
     def ask(self, name: str, request: str, seconds: float) -> dict[str, Any]:
         self._requests.put(request.encode() + b"\n")
         deadline = time.monotonic() + seconds
         while (remaining := deadline - time.monotonic()) > 0:
             try:
-                line = self._lines.get(timeout=min(remaining, 0.5))
+                line = self._lines.get(timeout=min(remaining, _MOMENT))
             except Empty:
                 if self._child.poll() is None:
                     continue
                 line = b""  # it has ended, though something that it started holds the pipe
             if not line:
-                self.stop(patience=0.5)
-                self._listener.join(0.5)
+                self.stop(patience=_MOMENT)
+                self._listener.join(_MOMENT)
                 said = " ".join(self._complaint.decode(errors="replace").split())
                 raise NoReply("crashed", f"ended with status {self._child.returncode}: {said}")
             if (reply := self._reply(line, name)) is not None:

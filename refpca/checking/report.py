@@ -20,6 +20,8 @@ from refpca.output.document import Block, Grid, Heading, Paragraph
 from refpca.output.printable import FORMAT_VERSION, Printable
 
 _FAILURES_LISTED = 3  # per family
+_JUNIT_TAGS = {"fail": "failure", "refused": "failure", "skipped": "skipped"}
+_JUNIT_COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ def read_expected(text: str, name: str) -> dict[str, KnownFailure]:
             )
         expected[case] = KnownFailure(reason, tuple(verdicts) or KnownFailure.verdicts)
     return expected
+
+
+def _tally(verdicts: Sequence[Verdict]) -> Counter[str]:
+    return Counter(verdict.verdict for verdict in verdicts)
 
 
 def _by_family(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
@@ -104,7 +110,7 @@ class Report(Printable):
         return _by_family(self.verdicts)
 
     def to_dict(self) -> dict[str, Any]:
-        tally = Counter(verdict.verdict for verdict in self.verdicts)
+        tally = _tally(self.verdicts)
         return {
             "format_version": FORMAT_VERSION,
             "refpca": __version__,
@@ -121,7 +127,7 @@ class Report(Printable):
 
     def _family_rows(self) -> Iterator[list[str]]:
         for family, verdicts in self.families().items():
-            tally = Counter(verdict.verdict for verdict in verdicts)
+            tally = _tally(verdicts)
             if tally["skipped"] == len(verdicts):
                 continue
             digits = [
@@ -139,7 +145,7 @@ class Report(Printable):
             ]
 
     def blocks(self) -> Iterator[Block]:
-        tally = Counter(verdict.verdict for verdict in self.verdicts)
+        tally = _tally(self.verdicts)
         counts = ", ".join(f"{tally[name]} {name}" for name in VERDICTS if tally[name])
         yield Paragraph(f"{'PASS' if self.ok else 'FAIL'}: {self.implementation}: {counts}.")
         if self.is_empty:
@@ -199,31 +205,25 @@ class Report(Printable):
         if self.stale:
             yield f"Stale ids, which name no case: {listing(self.stale, 50)}."
 
+    def _test_suite(self, family: str, verdicts: Sequence[Verdict]) -> ElementTree.Element:
+        suite = ElementTree.Element("testsuite", name=family, tests=str(len(verdicts)))
+        for verdict in verdicts:
+            case = ElementTree.SubElement(suite, "testcase", classname=family, name=verdict.id)
+            if verdict.is_bad and (excuse := self.excuse(verdict)):
+                ElementTree.SubElement(case, "skipped", message=printable(excuse))
+            elif verdict.verdict != "pass":
+                tag, message = _JUNIT_TAGS.get(verdict.verdict, "error"), printable(verdict.summary)
+                ElementTree.SubElement(case, tag, type=verdict.verdict, message=message)
+        for attribute, tag in _JUNIT_COUNTS.items():
+            suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
+        return suite
+
     def junit(self) -> str:
         root = ElementTree.Element("testsuites", name=printable(self.implementation))
         families = self.families()
         if self.stopped or self.is_empty:
-            families["run"] = [
-                Verdict("run/complete", "crashed", self.stopped or "no case was run")
-            ]
-        for family, verdicts in families.items():
-            suite = ElementTree.SubElement(root, "testsuite", name=family, tests=str(len(verdicts)))
-            for verdict in verdicts:
-                case = ElementTree.SubElement(suite, "testcase", classname=family, name=verdict.id)
-                tag = {"fail": "failure", "refused": "failure", "skipped": "skipped"}.get(
-                    verdict.verdict, "error"
-                )
-                if verdict.is_bad and (excuse := self.excuse(verdict)):
-                    ElementTree.SubElement(case, "skipped", message=printable(excuse))
-                elif verdict.verdict != "pass":
-                    ElementTree.SubElement(
-                        case, tag, type=verdict.verdict, message=printable(verdict.summary)
-                    )
-            for attribute, tag in (
-                ("failures", "failure"),
-                ("errors", "error"),
-                ("skipped", "skipped"),
-            ):
-                suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
+            reason = self.stopped or "no case was run"
+            families["run"] = [Verdict("run/complete", "crashed", reason)]
+        root.extend(self._test_suite(family, verdicts) for family, verdicts in families.items())
         ElementTree.indent(root)
         return ElementTree.tostring(root, encoding="unicode")

@@ -14,6 +14,7 @@ from refpca.checking.verdict import Verdict
 
 Reply = Mapping[str, Any]
 Ask = Callable[[Case], Reply]
+_CELLS_PER_TIMEOUT = 1_000_000  # a table gets the time once more for each so many
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,9 @@ class Command:
 
     def __call__(self, case: Case) -> Reply:
         self._process = self._process or Process(self._words)
+        seconds = self._timeout * (1 + case.cells / _CELLS_PER_TIMEOUT)
         try:
-            return self._process.ask(
-                case.id, case.request(), self._timeout * (1 + case.cells / 1e6)
-            )
+            return self._process.ask(case.id, case.request(), seconds)
         except NoReply as miss:
             if miss.verdict != "fail":
                 self._process.stop()

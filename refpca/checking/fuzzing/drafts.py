@@ -17,6 +17,12 @@ _WHITENING_MARGIN = 1000
 _MOST_SCALING_ERROR = Fraction(1, 4)
 
 
+def sparse_hint(rows: Rows) -> dict[str, bool]:
+    """The option for a table that is mostly zeros."""
+    zeros = sum(not x for row in rows for x in row)
+    return {"sparse": True} if 2 * zeros > len(rows) * len(rows[0]) else {}
+
+
 @dataclass(frozen=True)
 class Draft:
     problem: str

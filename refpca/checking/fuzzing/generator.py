@@ -8,12 +8,11 @@ from random import Random
 from typing import Any, NamedTuple
 
 from refpca.checking.cases import Case
-from refpca.checking.families.tables import along, diagonal, hadamard, reflection, times
-from refpca.checking.fuzzing.drafts import Draft, Rows
+from refpca.checking.families.tables import TWO, along, diagonal, hadamard, reflection, times
+from refpca.checking.fuzzing.drafts import Draft, Rows, sparse_hint
 from refpca.checking.selection import Selection
 from refpca.data.cells import FLOAT_TYPES
 
-TWO = Fraction(2)
 _MOST_CELLS_DRAWN = 60
 """A larger table takes its cells from a seed, as Hypothesis bounds the number of draws."""
 _TWIST_CHANCE, _OPTION_CHANCE = 0.14, 0.25
@@ -35,15 +34,21 @@ _REACHES = {
     "longdouble": Reach(64, 30, 200),
 }
 _FLOAT16_LARGEST = 24
+# The ranges of the rows and the columns, with their chances. Most tables are tiny, and some reach
+# the sizes at which libraries change their method.
+_SHAPES = {
+    ((2, 8), (1, 5)): 8,
+    ((2, 24), (2, 10)): 4,
+    ((30, 130), (1, 4)): 3,
+    ((2, 8), (9, 24)): 2,
+    ((21, 48), (20, 24)): 1,
+}
+_LARGE_SHAPES = {((25, 64), (25, 44)): 1, ((200, 1200), (1, 3)): 1}
 
 
 def _shape(rng: Random, is_small: bool) -> tuple[int, int]:
-    """Mostly tiny; some reach the sizes at which libraries change their method."""
-    kinds = [((2, 8), (1, 5))] * 8 + [((2, 24), (2, 10))] * 4 + [((30, 130), (1, 4))] * 3
-    kinds += [((2, 8), (9, 24))] * 2 + [((21, 48), (20, 24))]
-    if not is_small:
-        kinds += [((25, 64), (25, 44)), ((200, 1200), (1, 3))]
-    rows, columns = rng.choice(kinds)
+    shapes = _SHAPES if is_small else _SHAPES | _LARGE_SHAPES
+    rows, columns = rng.choice([own for own, chances in shapes.items() for _ in range(chances)])
     return rng.randint(*rows), rng.randint(*columns)
 
 
@@ -88,7 +93,9 @@ def _lengths(rng: Random, count: int, reach: Reach) -> list[Any]:
     if kind == 3:
         return [TWO ** -(bits * j // count) for j in range(count)]
     copies = rng.randint(2, 4)
-    return [rng.randint(1, 4) if kind else count + 1 - j * (j >= copies) for j in range(count)]
+    if kind == 1:
+        return [rng.randint(1, 4) for _ in range(count)]
+    return [count + 1 if j < copies else count + 1 - j for j in range(count)]
 
 
 def _spectrum(rng: Random, n: int, p: int, reach: Reach) -> Rows:
@@ -126,11 +133,9 @@ def _balance(rng: Random, rows: Rows, reach: Reach) -> Rows:
 
 def _drift(rng: Random, rows: Rows, reach: Reach) -> Rows:
     step, batch = rng.randint(1, 20), rng.randint(1, len(rows))
-    return (
-        sorted(rows)
-        if step == 1
-        else [[x + step * (i // batch) for x in row] for i, row in enumerate(rows)]
-    )
+    if step == 1:
+        return sorted(rows)
+    return [[x + step * (i // batch) for x in row] for i, row in enumerate(rows)]
 
 
 def _offset(rng: Random, rows: Rows, reach: Reach) -> Rows:
@@ -183,9 +188,7 @@ def _options(rng: Random, rows: Rows, selection: Selection) -> dict[str, Any]:
             options["threshold"] = Decimal(rng.randint(1, 15)) / 16
         elif is_chosen("rule"):
             options["rule"] = rng.choice(("kaiser", "broken-stick"))
-    if 2 * sum(not x for row in rows for x in row) > len(rows) * len(rows[0]):
-        options["sparse"] = True
-    return options
+    return options | sparse_hint(rows)
 
 
 def _draft(rng: Random, selection: Selection) -> Draft:

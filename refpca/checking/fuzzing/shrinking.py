@@ -32,11 +32,12 @@ _MOST_AXES_TRIED = 4
 
 
 def _cost(case: Case) -> tuple[int, int, int, int]:
+    """Cells count most, then options, then k, and last how hard the numbers are to read."""
+
     def length(cell: Any) -> int:
         if isinstance(cell, int):
-            return bool(cell) * (
-                2 * len(str(cell)) + (abs(cell) > 1) + len(str(abs(cell)).rstrip("0"))
-            )
+            significant = str(abs(cell)).rstrip("0")
+            return 2 * len(str(cell)) + len(significant) + (abs(cell) > 1) if cell else 0
         return 3 * len(shortest(float(cell), case.dtype) if isinstance(cell, Decimal) else cell)
 
     cells = [x for row in (*case.block, *case.options.get("new_rows", ())) for x in row]
@@ -69,6 +70,15 @@ _SIMPLER_VALUES: list[Callable[[Column], Column]] = [
     lambda values: [x / 10 for x in values],
     lambda values: [x * 1024 for x in values],
 ]
+
+
+_SIMPLER_CELLS: list[Callable[[Column], Column]] = [
+    lambda values: [Fraction(0)] * len(values),
+    lambda values: [Fraction(1)] * len(values),
+    lambda values: [_rounded(x, 1) for x in values],
+    lambda values: [_rounded(x, 1) + 1 for x in values],
+]
+"""Only the first is tried on several cells at once."""
 
 
 def _is_flat(draft: Draft) -> bool:
@@ -155,7 +165,8 @@ class _Shrinker:
                 kept: list[Any] = [range(size) for size in self.draft.shape]
                 if span.start < len(kept[axis]):
                     kept[axis] = [i for i in kept[axis] if i not in span]
-                    self._attempt(self.draft.taking(kept[is_symmetric], kept[1]))
+                    rows, columns = kept
+                    self._attempt(self.draft.taking(columns if is_symmetric else rows, columns))
 
     def _change(self, places: list[tuple[int, int]], change: Callable[[Column], Column]) -> bool:
         rows = [list(row) for row in self.draft.rows]
@@ -173,12 +184,7 @@ class _Shrinker:
         filled = [(i, j) for j in range(p) for i in range(n) if self.draft.rows[i][j]]
         for span in (range(len(filled)), *_spans(len(filled))):
             places = [(i, j) for i, j in filled[span.start : span.stop] if self.draft.rows[i][j]]
-            for change in (
-                lambda values: [Fraction(0)] * len(values),
-                lambda values: [Fraction(1)] * len(values),
-                lambda values: [_rounded(x, 1) for x in values],
-                lambda values: [_rounded(x, 1) + 1 for x in values],
-            )[: 4 if len(span) == 1 else 1]:
+            for change in _SIMPLER_CELLS if len(span) == 1 else _SIMPLER_CELLS[:1]:
                 if places and self._change(places, change):
                     break
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, getcontext
 from fractions import Fraction
+from typing import TypeVar
 
 from refpca.checking.answer import Malformed, Vector
 from refpca.engine.bounds.enclosure import Enclosure
@@ -11,6 +12,7 @@ from refpca.engine.bounds.rounded import decimal_context
 from refpca.formulas import to_decimal
 
 Rows = Sequence[Sequence[Decimal]]
+Cell = TypeVar("Cell")
 PERCENT = Decimal("0.01")
 INFINITE = Decimal("Infinity")
 _ROUGH = decimal_context(8)
@@ -49,7 +51,7 @@ def residual(image: Vector, value: Decimal, vector: Vector) -> Decimal:
     return norm(y - value * x for x, y in zip(vector, image, strict=True))
 
 
-def columns_of(rows: Rows) -> list[Vector]:
+def columns_of(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
     return list(map(list, zip(*rows, strict=True)))
 
 

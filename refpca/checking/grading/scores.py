@@ -12,6 +12,7 @@ from refpca.checking.grading.measures import (
     dots,
     norm,
     over,
+    residual,
     worst,
 )
 from refpca.checking.grading.truth import Tolerance, Truth
@@ -152,12 +153,9 @@ def lone_score_measures(
     rows = [[x * root for x in row] for row, root in zip(rows, roots, strict=True)]
     largest, noise = truth.eigenvalue(0), 2 * tolerance.score * truth.mass_ratio.sqrt()
     images = dots(dots(columns, columns_of(rows)), rows)
-    residuals = (
-        norm(y - value * x for x, y in zip(column, image, strict=True))
-        for value, column, image in zip(values, columns, images, strict=True)
-    )
+    residuals = map(residual, images, values, columns)
     allowed = largest.sqrt() * tolerance.value + largest * noise
-    yield worst(f"residuals of {name}", (over(residual, allowed) for residual in residuals))
+    yield worst(f"residuals of {name}", (over(error, allowed) for error in residuals))
     errors = (
         max(abs(x - values[i] * (i == j)) for j, x in enumerate(row))
         for i, row in enumerate(dots(columns, columns))
