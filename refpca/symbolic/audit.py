@@ -23,7 +23,8 @@ from refpca.symbolic.language.reader import Claim, read_claims
 from refpca.symbolic.language.ties import ambiguity
 from refpca.symbolic.resemblance import has_form
 from refpca.symbolic.search import spectra, tactics
-from refpca.symbolic.search.prover import NotFound, Prover
+from refpca.symbolic.search.certificates import NotFound
+from refpca.symbolic.search.prover import Prover
 from refpca.symbolic.search.refuter import instances
 from refpca.symbolic.showing import Proof, instance_formula, joined, name_blocks, without_repeats
 

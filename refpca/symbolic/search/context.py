@@ -19,7 +19,8 @@ from refpca.symbolic.kernel.numbers import Undefined
 from refpca.symbolic.kernel.polynomials import Poly
 from refpca.symbolic.kernel.rules import Rejected, Unsupported, instance_of
 from refpca.symbolic.kernel.sizes import Dim
-from refpca.symbolic.search.prover import Lemma, NotFound, Prover, Step
+from refpca.symbolic.search.certificates import NotFound
+from refpca.symbolic.search.prover import Lemma, Prover, Step
 
 FAILURES = (NotFound, Rejected, Unsupported, Meaningless)
 _SHARE_PER_TRY = 0.5

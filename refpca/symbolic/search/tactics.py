@@ -9,9 +9,10 @@ from refpca.symbolic.kernel.expressions import Expr, Statement, nodes
 from refpca.symbolic.kernel.functions import FUNCTIONS
 from refpca.symbolic.kernel.rules import Theorem, factors_of
 from refpca.symbolic.search import inverses, lemmas, scalars, spectra
+from refpca.symbolic.search.certificates import EFFORTS, NotFound
 from refpca.symbolic.search.context import Context
 from refpca.symbolic.search.hints import hints_for, likeliest_hints
-from refpca.symbolic.search.prover import EFFORTS, NotFound, Prover
+from refpca.symbolic.search.prover import Prover
 from refpca.symbolic.search.ranks import relate_ranks
 from refpca.symbolic.search.rewriting import SPELLED_OUT
 from refpca.symbolic.search.shapes import bare
