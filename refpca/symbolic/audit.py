@@ -17,6 +17,7 @@ from refpca.symbolic.kernel.gradients import SYMMETRIC_READINGS
 from refpca.symbolic.kernel.numbers import Undefined
 from refpca.symbolic.kernel.rules import Rejected, Theorem, Unsupported
 from refpca.symbolic.language.conditions import adds_no_condition, conditions, rests_on
+from refpca.symbolic.language.labels import is_labelled
 from refpca.symbolic.language.mathematics import formula_of
 from refpca.symbolic.language.printing import text_of
 from refpca.symbolic.language.reader import Claim, read_claims
@@ -33,6 +34,10 @@ Known = Sequence[tuple[str, Statement, bool]]
 
 _FIRST_TRIES, _ALL_TRIES = 150, 1500
 _FIRST_INSTANCES, _WITNESSES_KEPT = 25, 5
+# Shares of a claim's time: to judge it, and to find the theorems that it resembles.
+_JUDGING, _MATCHING = 0.95, 0.04
+# Shares of what is left: for a first look for a counterexample, and then for a proof.
+_FIRST_LOOK, _PROVING = 0.15, 0.75
 _RANKS = ("refuted", "undecided", "proved")
 
 
@@ -41,11 +46,13 @@ def worst(verdicts: Sequence[str]) -> str:
 
 
 def _plain(value: Dense, expr: Expr) -> Any:
-    return (
-        exact_text(value[0, 0])
-        if expr.is_scalar
-        else [list(map(exact_text, row)) for row in value.rows]
-    )
+    rows = [list(map(exact_text, row)) for row in value.rows]
+    return rows[0][0] if expr.is_scalar else rows
+
+
+def _has_literal_size(roots: Sequence[Expr]) -> bool:
+    dims = (dim for own in nodes(*roots) for dim in (*own.dims, getattr(own.data, "dim", 1)))
+    return any(type(dim) is int and dim > 1 for dim in dims)
 
 
 def instance_fields(instance: Instance, roots: Sequence[Expr]) -> dict[str, Any]:
@@ -101,16 +108,11 @@ class Link:
                 "No instance was found at which the assumptions hold and no divisor is 0, "
                 f"and {self.obstacle}. Check the assumptions, or state them as simple equalities."
             )
-        hint = (
-            ""
-            if self.statement.relation == "=="
-            else ", or name what is squared, as in claim(a >= b, squares=[x - y])"
-        )
+        hint = ", or name what is squared, as in claim(a >= b, squares=[x - y])"
         return (
             f"It held on all {len(self.tested)} exact instances of the assumptions that were "
-            "built, and "
-            f"{self.obstacle}. Split it into a chain of smaller steps, or claim a lemma "
-            f"first{hint}."
+            f"built, and {self.obstacle}. Split it into a chain of smaller steps, or claim a lemma "
+            f"first{'' if self.statement.relation == '==' else hint}."
         )
 
     def fields(self) -> dict[str, Any]:
@@ -151,17 +153,15 @@ class Link:
     ) -> None:
         proved = (own for own in lemmas if own.theorem and own.reading in (None, self.reading))
         usable = [own.statement for own in proved if adds_no_condition(own.statement, self.roots)]
-        literal = any(
-            type(dim) is int and dim > 1
-            for e in nodes(*self.roots)
-            for dim in (*e.dims, getattr(e.data, "dim", 1))
-        )
-        passes: list[tuple[list[Statement], bool]]
-        passes = [([], False)] + [(usable, False)] * bool(usable) + [([], True)] * literal
+        # Alone; then with the lemmas; then entry by entry, if a size is a number.
+        passes: list[tuple[list[Statement], bool]] = [([], False)]
+        if usable:
+            passes.append((usable, False))
+        if _has_literal_size(self.roots):
+            passes.append(([], True))
         # The larger an instance, the fewer false guesses hold at it by chance.
-        witnesses = sorted(self.tested, key=lambda own: sorted(own.sizes.values()))[
-            -_WITNESSES_KEPT:
-        ]
+        by_size = sorted(self.tested, key=lambda own: sorted(own.sizes.values()))
+        witnesses = by_size[-_WITNESSES_KEPT:]
         for done, (earlier, expand) in enumerate(passes):
             try:
                 with share_of_time(1 / (len(passes) - done)):
@@ -204,11 +204,7 @@ class Link:
         if self.counterexample:
             yield Paragraph("A counterexample, which meets every assumption:")
             yield instance_formula(self.counterexample, self.statement)
-            norms = (
-                own.data[1][0]
-                for own in nodes(*self.roots)
-                if own.op == "label" and own.data[0] == "norm"
-            )
+            norms = (own.data[1][0] for own in nodes(*self.roots) if is_labelled(own, "norm"))
             if any(1 not in own.dims for own in norms):
                 yield Paragraph("The norm of a matrix is read as the Frobenius norm.")
         elif self.theorem:
@@ -227,11 +223,11 @@ def _judge(link: Link, claim: Claim, lemmas: Sequence[Link], library: spectra.Li
     link.ambiguity = ambiguity(link.statement, claim.assumptions, claim.gradients)
     if link.ambiguity:
         return
-    with suppress(OutOfTime), share_of_time(0.15):
+    with suppress(OutOfTime), share_of_time(_FIRST_LOOK):
         link.refute(range(_FIRST_TRIES), _FIRST_INSTANCES)
     if link.counterexample:
         return
-    with share_of_time(0.75):
+    with share_of_time(_PROVING):
         link.prove(claim.squares, lemmas, library)
     if not (link.theorem and link.witness):
         with suppress(OutOfTime):
@@ -266,6 +262,24 @@ def _judged(
     return refuted[0]
 
 
+def _claim_fields(line: int, links: Sequence[Link], verdict: str) -> dict[str, Any]:
+    """The first link that has the claim's verdict speaks for it."""
+    fields = [link.fields() for link in links]
+    place = [link.verdict for link in links].index(verdict)
+    deciding = fields[place]
+    return {
+        "line": line,
+        "verdict": verdict,
+        "links": fields,
+        "first_broken_link": None if verdict == "proved" else place + 1,
+        "conditions": list(dict.fromkeys(text for own in fields for text in own["conditions"])),
+        "counterexample": deciding["counterexample"],
+        "witness": deciding["witness"] if all(link.witness for link in links) else None,
+        "message": next((own["message"] for own in (deciding, *fields) if own["message"]), None),
+        "matches": [name for link in links for name in link.matches],
+    }
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit(Printable):
     claims: tuple[tuple[int, list[Link]], ...]
@@ -281,28 +295,8 @@ class Audit(Printable):
         return all(link.theorem and link.witness for _, links in self.claims for link in links)
 
     def to_dict(self) -> dict[str, Any]:
-        claims = []
-        for (line, links), verdict in zip(self.claims, self.verdicts, strict=True):
-            fields = [link.fields() for link in links]
-            deciding = next(own for own in fields if own["verdict"] == verdict)
-            claims.append(
-                {
-                    "line": line,
-                    "verdict": verdict,
-                    "links": fields,
-                    "first_broken_link": None
-                    if verdict == "proved"
-                    else fields.index(deciding) + 1,
-                    "conditions": list(
-                        dict.fromkeys(c.text for link in links for c in link.conditions)
-                    ),
-                    "counterexample": deciding["counterexample"],
-                    "witness": deciding["witness"] if all(link.witness for link in links) else None,
-                    "message": deciding["message"]
-                    or next(filter(None, (own["message"] for own in fields)), None),
-                    "matches": [name for link in links for name in link.matches],
-                }
-            )
+        pairs = zip(self.claims, self.verdicts, strict=True)
+        claims = [_claim_fields(line, links, verdict) for (line, links), verdict in pairs]
         return {"format_version": FORMAT_VERSION, "claims": claims}
 
     def blocks(self) -> Iterator[Block]:
@@ -330,11 +324,11 @@ def audit_claims(
     claims = []
     read = {reading: read_claims(source, name, reading) for reading in SYMMETRIC_READINGS}
     for alike in track(list(zip(*read.values(), strict=True)), "auditing"):
-        with time_limit(seconds * 0.95):
+        with time_limit(seconds * _JUDGING):
             links = _judged(dict(zip(read, alike, strict=True)), judged, library)
         judged += links
         for link in links:
-            with suppress(OutOfTime), time_limit(seconds * 0.04 / len(links)):
+            with suppress(OutOfTime), time_limit(seconds * _MATCHING / len(links)):
                 link.matches += dict.fromkeys(
                     title if holds else f"a refuted variant of {title}"
                     for title, statement, holds in known

@@ -37,7 +37,7 @@ AXIOMS = {
         "what holds at the start, and passes from each step to the next, holds at every step"
     ),
 }
-Instance = tuple[list[Expr], list[Statement], list[Statement]]
+_Provided = tuple[list[Expr], list[Statement], list[Statement]]
 """The new variables, what must be proved first, and what is then given."""
 
 
@@ -49,11 +49,16 @@ def _orthonormal(axes: Expr) -> Statement:
     return axes.T @ axes == eye(axes.dims[1])
 
 
+def _symmetry(C: Expr) -> list[Statement]:
+    """What must be proved of C, unless it is declared symmetric."""
+    return [] if C.op == "symbol" and C.data[1] else [C == C.T]
+
+
 def _spectral(
     C: Expr, Q: Expr, values: Expr, others: Expr | None = None, rest: Expr | None = None
-) -> Instance:
+) -> _Provided:
     """With `others`, the basis comes in two parts, whose sizes add up to that of C."""
-    identity, premises = eye(C.dims[0]), [] if C.op == "symbol" and C.data[1] else [C == C.T]
+    identity, premises = eye(C.dims[0]), _symmetry(C)
     if others is None or rest is None:
         if Q.dims != C.dims:
             raise Meaningless("the basis must be square")
@@ -73,18 +78,17 @@ def _spectral(
 
 def _lagrange(
     C: Expr, a: Expr, lam: Expr, V: Expr | None = None, mu: Expr | None = None
-) -> Instance:
+) -> _Provided:
     """The theorem is about the `a` at which the maximum is reached."""
     held = [] if V is None or mu is None else [V, mu]
     if a.op != "symbol" or a.data[0] in variables(C, *held):
         raise Meaningless("the form and the constraints must not depend on a")
-    premises = [] if C.op == "symbol" and C.data[1] else [C == C.T]
     lagrangian = f.lagrangian(C, a, lam, *held)
     given = [gradient(lagrangian, a) == 0, gradient(lagrangian, lam) == 0]
-    return [lam, *held[1:]], premises + list(map(_orthonormal, held[:1])), given
+    return [lam, *held[1:]], _symmetry(C) + list(map(_orthonormal, held[:1])), given
 
 
-def _uniform(lengths: Expr, weights: Expr, mean: Expr) -> Instance:
+def _uniform(lengths: Expr, weights: Expr, mean: Expr) -> _Provided:
     """The sorted pieces are `lengths` times gaps >= 0, and `mean` is the mean of the gaps."""
     size = lengths.dims[0]
     if lengths.op != "transpose" or lengths.args[0].op != "lower":
@@ -93,7 +97,7 @@ def _uniform(lengths: Expr, weights: Expr, mean: Expr) -> Instance:
     return [mean], premises, [weights.multiply_elementwise(mean) == 1 / lengths.shape[0]]
 
 
-_SCHEMAS: dict[str, Callable[..., Instance]] = {
+_SCHEMAS: dict[str, Callable[..., _Provided]] = {
     "spectral": _spectral,
     "lagrange": _lagrange,
     "uniform": _uniform,

@@ -36,9 +36,13 @@ if TYPE_CHECKING:
     from refpca.symbolic.proof_language import Entry, Instruction
 
 # Values for the sizes n and p; any other size takes the third.
-WITNESS_SIZES = ((2, 1, 1), (3, 2, 1), (2, 3, 2))
+_REPLAY_SIZES = ((2, 1, 1), (3, 2, 1), (2, 3, 2))
 _ROOMY_SIZES = {"n": 2, "p": 2, "m": 2, "k": 1}  # for slices that fit none of those
 _SECONDS = 60
+# Each try at an instance has its own seed, and the later ones are larger.
+_STEP_TRIES, _TRIES_FOR_LAWS, _WITNESSES_FOR_LAWS = range(8, 12), range(8, 60), 4
+_COUNTEREXAMPLE_TRIES, _PART_TRIES = range(40), range(600)
+_OPS_WITH_LAWS = ("inverse", "det", "rank", "root", "sqrt")
 
 
 class Result:
@@ -77,7 +81,8 @@ class Result:
     def _start(self, prover: Prover, example: Mapping[str, Dense]) -> None:
         self.prover, self.example = prover, dict(example)
         self._just_used: list[Statement] = []
-        self._done = len(prover.derivations), len(prover.steps)
+        # What a cited proof brings with it has been checked already.
+        self._first_derivation, self._first_step = len(prover.derivations), len(prover.steps)
         self._shown, self._numbers = len(prover.steps), dict[Any, int]()
 
     def _say(self, *blocks: Block) -> None:
@@ -86,7 +91,7 @@ class Result:
     def _tell_steps(self, note: str = "", only_needed: bool = False) -> None:
         """The prover's new steps; the note goes with the last. Writing them out can wait."""
         prover, numbers, new = self.prover, self._numbers, self.prover.steps[self._shown :]
-        self._shown = len(prover.steps)
+        first, self._shown = self._first_step, len(prover.steps)
 
         def blocks() -> Iterator[Block]:
             proof = Proof(prover, numbers)
@@ -97,7 +102,6 @@ class Result:
                             own, note if own is new[-1] or own.reason == "assumed" else ""
                         )
 
-        first = self._done[1]
         self._details.append(blocks)
         self._roots += sides_of(step.statement for step in new[-1 if only_needed else 0 :])
 
@@ -171,8 +175,8 @@ class Result:
             raise Failure("the state of an induction must be variables of which nothing is assumed")
         self.axioms["induction"] = None
 
-    def _witnesses(self, *roots: Expr) -> list[Instance]:
-        return list(instances(self.prover.assumptions, roots, range(8, 12), self.example))
+    def _instances(self, roots: Sequence[Expr], tries: range) -> Iterator[Instance]:
+        return instances(self.prover.assumptions, roots, tries, self.example)
 
     def _use(self, rule: "str | Entry", given: Mapping[str, Any]) -> None:
         for own in given.values():
@@ -198,26 +202,18 @@ class Result:
     ) -> None:
         using, self._just_used = None if using is None else [*using, *self._just_used], []
         # A false step is best reported as such, and a failing search is slow.
-        witnesses = self._witnesses(*statement.sides)
+        witnesses = list(self._instances(statement.sides, _STEP_TRIES))
         for instance in witnesses:
             with suppress(Undefined):
                 if not instance.holds(statement):
                     raise Failure(
                         f"{text_of(statement)} is false at {instance_formula(instance).text}"
                     )
-        needs_laws = (
-            by_spectrum
-            or statement.relation.isalpha()
-            or any(
-                own.op in ("inverse", "det", "rank", "root", "sqrt")
-                for own in nodes(*statement.sides)
-            )
-        )
+        has_laws = any(own.op in _OPS_WITH_LAWS for own in nodes(*statement.sides))
         try:
-            if needs_laws and using is None:
-                witnesses += islice(
-                    instances(self.prover.assumptions, statement.sides, range(8, 60)), 4
-                )
+            if using is None and (by_spectrum or has_laws or statement.relation.isalpha()):
+                more = instances(self.prover.assumptions, statement.sides, _TRIES_FOR_LAWS)
+                witnesses += islice(more, _WITNESSES_FOR_LAWS)
                 theorem = tactics.prove(self.prover, statement, witnesses, lambda _: (), squares)
                 self.prover.levels = {}
             else:
@@ -238,7 +234,7 @@ class Result:
         self, statement: Statement, given: Sequence[Statement], values: Mapping[str, Any]
     ) -> None:
         fixed = {name: _exact(value) for name, value in values.items()}
-        for instance in instances(given, [statement.left, statement.right], range(40), fixed):
+        for instance in instances(given, statement.sides, _COUNTEREXAMPLE_TRIES, fixed):
             with suppress(Undefined):
                 if not instance.holds(statement):
                     self._say(instance_formula(instance, statement))
@@ -247,43 +243,41 @@ class Result:
 
     def _finish(self) -> None:
         """A part needs an instance of its assumptions, and SymPy's agreement."""
-        from refpca.symbolic.search.witness import Replay
-
         prover = self.prover
         shown = [
-            step.statement for step in prover.steps[self._done[1] :] if step.reason == "algebra"
+            step.statement for step in prover.steps[self._first_step :] if step.reason == "algebra"
         ]
         if not shown or not self.witnesses:
             return
         sides = sides_of(step.statement for step in prover.steps)
-        for instance in instances(prover.assumptions, sides, range(600), self.example):
+        for instance in self._instances(sides, _PART_TRIES):
             with suppress(Undefined):
                 if not all(map(instance.holds, shown)):
                     raise Failure("an instance of the assumptions breaks a conclusion")
                 break
         else:
             raise Failure("no instance of the assumptions was found")
-        least, replays = least_sizes(*sides), 0
-        choices = [({"n": n, "p": p}, other) for n, p, other in WITNESS_SIZES]
-        for named, other in (*choices, (_ROOMY_SIZES, 1)):
-            if replays and named is _ROOMY_SIZES:
-                break
-            sizes = {
-                name: max(low, named.get(name, other))
-                for name, low in least.items()
-                if name.isidentifier()
-            }
-            try:
-                if not Replay(prover, sizes).confirms(*self._done):
-                    raise Failure(f"SymPy disagrees at the sizes {sizes}")
-            except Undefined:  # a slice does not fit these sizes
-                continue
-            replays += 1
-            self.sizes[
-                ", ".join(f"{name}={size}" for name, size in sorted(sizes.items())) or "scalars"
-            ] = None
-        if not replays:
+        self._replay(least_sizes(*sides))
+
+    def _replay(self, least: Mapping[str, int]) -> None:
+        usual = [self._is_replayed(least, {"n": n, "p": p}, other) for n, p, other in _REPLAY_SIZES]
+        if not (any(usual) or self._is_replayed(least, _ROOMY_SIZES, 1)):
             raise Failure("SymPy could replay it at none of its sizes")
+
+    def _is_replayed(self, least: Mapping[str, int], named: Mapping[str, int], other: int) -> bool:
+        """False if a slice does not fit these sizes."""
+        from refpca.symbolic.search.witness import Replay
+
+        names = filter(str.isidentifier, least)
+        sizes = {name: max(least[name], named.get(name, other)) for name in names}
+        try:
+            if not Replay(self.prover, sizes).confirms(self._first_derivation, self._first_step):
+                raise Failure(f"SymPy disagrees at the sizes {sizes}")
+        except Undefined:
+            return False
+        told = ", ".join(f"{name}={size}" for name, size in sorted(sizes.items()))
+        self.sizes[told or "scalars"] = None
+        return True
 
     @cached_property
     def _steps_shown(self) -> list[Block]:
@@ -312,10 +306,10 @@ class Result:
             f"Scope: {self.scope}.",
             f"Axioms: {', '.join(self.axioms) or 'none'}.",
         ]
-        facts += ["The usual wording is false; this is the correction."] * (
-            entry.status == "corrected"
-        )
-        facts += [f"Not proved: {entry.limits}."] * bool(entry.limits)
+        if entry.status == "corrected":
+            facts.append("The usual wording is false; this is the correction.")
+        if entry.limits:
+            facts.append(f"Not proved: {entry.limits}.")
         yield Paragraph(" ".join(facts))
         if self.error:
             yield Paragraph(f"Error: {self.error}.")

@@ -10,13 +10,15 @@ from refpca.symbolic.kernel.evaluation import Instance
 from refpca.symbolic.kernel.expressions import Statement, least_sizes, variables
 from refpca.symbolic.kernel.numbers import Undefined
 
+_VARIABLES = range(2, 7)  # every way to rename them is tried
+
 
 def has_form(statement: Statement, known: Statement) -> bool:
     """Whether, with its variables renamed, it has the same two sides at a random point."""
     ours, theirs = (list(variables(s.left, s.right).values()) for s in (statement, known))
     if (
         len(ours) != len(theirs)
-        or not 1 < len(ours) < 7
+        or len(ours) not in _VARIABLES
         or not all(map(str.isidentifier, least_sizes(*statement.sides, *known.sides)))
         or (statement.relation == "==") != (known.relation == "==")
     ):

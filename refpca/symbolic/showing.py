@@ -24,6 +24,7 @@ from refpca.symbolic.kernel.polynomials import Index, Poly
 from refpca.symbolic.kernel.rules import Term
 from refpca.symbolic.language.builtins import OUTCOME, is_random
 from refpca.symbolic.language.conditions import condition_formula, is_plain
+from refpca.symbolic.language.labels import is_labelled
 from refpca.symbolic.language.mathematics import formula_of, gathered, latex_of, value_latex
 from refpca.symbolic.language.printing import text_of, value_text
 from refpca.symbolic.search.prover import Derivation, Lemma, Prover, Step
@@ -133,12 +134,10 @@ def name_blocks(roots: Sequence[Expr]) -> Iterator[Block]:
     waiting = list(roots)
     while waiting:
         for expr in _visible([waiting.pop(0)]):
-            key = (
-                str(expr.data[1][0] if expr.data[0] == "=" else expr.data[0])
-                if expr.op == "label"
-                else None
-            )
-            if key and key not in definitions and (found := _definition(expr)) is not None:
+            if expr.op != "label":
+                continue
+            key = str(expr.data[1][0] if is_labelled(expr, "=") else expr.data[0])
+            if key not in definitions and (found := _definition(expr)) is not None:
                 definitions[key] = found
                 waiting.append(found.right)
     lines += [
@@ -208,9 +207,9 @@ class Proof:
         value = reduce(mul, parts) if parts else lift(1)
         for index in reversed(looped):
             value = Expr("sum", value.dims, value, data=places[index])
-        return (
-            value if term.weight == 1 else lift(term.weight) * value if parts else lift(term.weight)
-        )
+        if term.weight == 1:
+            return value
+        return lift(term.weight) * value if parts else lift(term.weight)
 
     def squares(self, step: Step) -> Iterator[tuple[Derivation, Expr]]:
         """Each sum of squares in its certificate, without the multiples of equalities."""

@@ -18,6 +18,7 @@ from refpca.symbolic.kernel.expressions import (
 from refpca.symbolic.kernel.functions import loose_positions, side_conditions
 from refpca.symbolic.kernel.rules import Theorem
 from refpca.symbolic.kernel.sizes import names_in
+from refpca.symbolic.language.labels import is_labelled
 from refpca.symbolic.language.mathematics import formula_of, latex_of
 from refpca.symbolic.language.printing import text_of
 
@@ -31,14 +32,12 @@ def is_plain(condition: Statement) -> bool:
         and not variables(condition.right)
         and text_of(condition.right) == "0"
     )
-    return is_against_zero and (is_square or (left.op == "label" and left.data[0] == "sumsq"))
+    return is_against_zero and (is_square or (is_labelled(left, "sumsq")))
 
 
 def condition_formula(condition: Statement) -> Formula:
     left = condition.left
-    if condition.relation == "!=" and (
-        left.op == "det" or (left.op == "label" and left.data[0] == "det")
-    ):
+    if condition.relation == "!=" and (left.op == "det" or (is_labelled(left, "det"))):
         matrix = left.args[0] if left.op == "det" else left.data[1][0]
         shown = Formula(
             f"{text_of(matrix)} is invertible", f"{latex_of(matrix)} \\text{{ is invertible}}"

@@ -10,6 +10,7 @@ from refpca.output.latex import latex_text
 from refpca.symbolic.kernel.expressions import Expr, Position, Statement
 from refpca.symbolic.kernel.numbers import Logarithm, Surd
 from refpca.symbolic.kernel.sizes import Dim, plus
+from refpca.symbolic.language.labels import negated
 from refpca.symbolic.language.printing import (
     ATOM,
     POWER,
@@ -17,7 +18,6 @@ from refpca.symbolic.language.printing import (
     SUM,
     Printer,
     Shown,
-    negated,
     text_of,
 )
 
@@ -81,9 +81,8 @@ class _Latex(Printer):
         if name == "sqrt" and first.dims[1] != 1:
             return self.power(first, Fraction(1, 2))
         if name in _FENCES:
-            return _FENCES[name].format(self.show(first)), POWER if name.endswith(
-                ("sq", "_norm")
-            ) else ATOM
+            fence = _FENCES[name]
+            return fence.format(self.show(first)), POWER if fence.endswith("^2") else ATOM
         if name in _EXPONENTS:
             return f"{{{self.show(first, ATOM)}}}^{{{_EXPONENTS[name]}}}", POWER
         if name == "hadamard":
@@ -123,9 +122,8 @@ class _Latex(Printer):
         return left + (r" \cdot " if needs_dot else r" \, ") + right, PRODUCT
 
     def entry(self, whole: Expr, places: list[str]) -> Shown:
-        return f"{{{self.show(whole, ATOM)}}}_{{{','.join(f'{{{at}}}' for at in places)}}}".replace(
-            ":", "{:}"
-        ), ATOM
+        below = ",".join(f"{{{at}}}" for at in places)
+        return f"{{{self.show(whole, ATOM)}}}_{{{below}}}".replace(":", "{:}"), ATOM
 
     def slice_of_identity(self, size: Dim, start: Dim, length: Dim) -> Shown:
         if length == 1:
@@ -178,23 +176,20 @@ def formula_of(item: Expr | Statement) -> Formula:
     return Formula(text_of(item), latex_of(item))
 
 
+def _sum_latex(constant: Any, factor: Any, term: str) -> str:
+    """constant + factor * term, without a 0 or a 1."""
+    shown = number_latex(factor)
+    shown = f"\\left({shown}\\right)" if isinstance(factor, Surd) else shown
+    term = {"1": "", "-1": "-"}.get(shown, shown) + term
+    return f"{number_latex(constant)} {'+' * (term[0] != '-')} {term}" if constant else term
+
+
 def number_latex(value: Any) -> str:
-    if isinstance(value, Surd | Logarithm):
-        is_root = isinstance(value, Surd)
-        constant, factor = (
-            (value.a, value.b)
-            if isinstance(value, Surd)
-            else (value.constant, Fraction(1, value.divisor))
-        )
-        inside = number_latex(value.d if isinstance(value, Surd) else value.of)
-        term = f"\\sqrt{{{inside}}}" if is_root else f"\\log\\left({inside}\\right)"
-        shown = (
-            f"\\left({number_latex(factor)}\\right)"
-            if isinstance(factor, Surd)
-            else number_latex(factor)
-        )
-        term = {"1": "", "-1": "-"}.get(shown, shown) + term
-        return f"{number_latex(constant)} {'+' * (term[0] != '-')} {term}" if constant else term
+    if isinstance(value, Surd):
+        return _sum_latex(value.a, value.b, f"\\sqrt{{{number_latex(value.d)}}}")
+    if isinstance(value, Logarithm):
+        logarithm = f"\\log\\left({number_latex(value.of)}\\right)"
+        return _sum_latex(value.constant, Fraction(1, value.divisor), logarithm)
     top, _, bottom = exact_text(abs(value)).partition("/")
     return ("-" if value < 0 else "") + (f"\\tfrac{{{top}}}{{{bottom}}}" if bottom else top)
 

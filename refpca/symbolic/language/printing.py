@@ -7,17 +7,13 @@ from refpca.formulas import Dense, exact_text
 from refpca.symbolic.kernel.expressions import Expr, Position, Statement
 from refpca.symbolic.kernel.functions import FUNCTIONS
 from refpca.symbolic.kernel.sizes import Dim, plus
+from refpca.symbolic.language.labels import is_labelled, negated
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 Shown = tuple[str, int]
 """A text, and how tightly it binds."""
 _LONGEST = 600
 _WORDS = {"inverse": "inv", "root": "sqrt", "step": "positives", "recip": "reciprocals"}
-
-
-def negated(expr: Expr) -> Expr | None:
-    """What it is the negative of, if it is written so."""
-    return expr.data[1][0] if expr.op == "label" and expr.data[0] == "-" else None
 
 
 class Printer:
@@ -129,7 +125,7 @@ class Printer:
             return (self.power if name == "**" else self.quotient)(*arguments)
         if name == "stack":
             return self.loop(name, *arguments)
-        if name == "prod" and first.op == "label" and first.data[0] == "stack":
+        if name == "prod" and is_labelled(first, "stack"):
             return self.loop(name, *first.data[1])
         if name == "pick":
             return self.slice_of_identity(*arguments)
@@ -157,7 +153,7 @@ class Printer:
             return self.constant(op, expr.dims[: 2 if op == "ones" and expr.dims[1] != 1 else 1])
         if op in ("basis", "pick"):
             return self.slice_of_identity(expr.dims[0], expr.data, expr.dims[1])
-        if op == "sqrt" and args[0].op == "label" and args[0].data[0] == "sumsq":
+        if op == "sqrt" and is_labelled(args[0], "sumsq"):
             return self.call("norm", args[0].data[1], {})
         if op == "times" and args[0] is args[1] and expr.is_scalar:
             return self.power(args[0], 2)

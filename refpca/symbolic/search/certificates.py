@@ -1,9 +1,10 @@
 """Searches for the certificate of one polynomial goal. Untrusted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from refpca.symbolic.kernel.polynomials import INVERSE, SIZE, Atom, Poly
@@ -25,7 +26,11 @@ if TYPE_CHECKING:
 Divisor = int | Atom
 """One of the kernel's by its number, or a scalar that is not 0."""
 EFFORTS = (300, 2500)  # multiples of facts to consider, in the first round and the second
-_ROUGH_FIT = Fraction(1, 1000)
+_SET_ASIDE = Fraction(1, 1000)  # of something positive, to show that a goal is strictly so
+_MOST_TERMS_MULTIPLIED, _MOST_TERMS_SQUARED = 2, 12  # of a goal
+_MOST_PENDING_SEEN = 30  # monomials that the equations lead to, in which to look for squares
+# How many more monomials to visit at a time, and how much heavier than any fact they may be.
+_WIDENING_FOR_ZERO, _WIDENING_FOR_SIGN, _EXTRA_DEGREE = 20, 50, 2
 
 
 class NotFound(Exception):
@@ -42,6 +47,7 @@ class Search:
         efforts: Sequence[int] = EFFORTS,
         guess: bool = True,
     ) -> None:
+        """`hints` are given as what may be squared, and `parts` are found in the statement."""
         self.guess = guess
         self.prover, self.kernel, self.given = prover, prover.kernel, facts
         self.hints, self.parts, self.efforts = hints, parts, efforts
@@ -57,50 +63,48 @@ class Search:
                 and list(fact.free) == goal.free()
             ):
                 return prover.derive(goal, relation, [Term(Poly.of(), ((number, fact.free),))])
-        cleared, powers = self.kernel.cleared(goal)
-        if not cleared and relation != ">":
+        if not self.kernel.cleared(goal)[0] and relation != ">":
             return prover.derive(goal, relation, [])
         self.facts = [
             k for number in self.given if (k := prover.cleared_fact(number, self.given)) is not None
         ]
-        # A fact may hold the goal only after multiplication by something known to be nonzero.
         has_equations = any(self.kernel.facts[k].relation == "==" for k in self.facts)
-        forms: list[tuple[Poly, Sequence[tuple[Divisor, int]]]] = [(cleared, powers)]
-        if len((whole := prover.without_quotients(goal))[1]) > len(powers):
-            forms.insert(0, whole)
-        forms += [
-            (cleared * self.kernel.cleared(divisor)[0], [*powers, (k, 1)])
-            for k, divisor in enumerate(self.kernel.divisors)
-            if self.guess and not self.kernel.cleared(divisor)[1]
-        ]
-        if self.guess and relation != "==":
-            atoms = {
-                Atom(a.name)
-                for k in self.facts
-                for a in self.kernel.facts[k].poly.atoms()
-                if not a.indices
-            }
-            forms += [
-                (cleared * Poly.of(atom), [*powers, (atom, 1)])
-                for atom in sorted(atoms)
-                if atom.name.isidentifier()
-                and self.kernel.is_invertible(atom)
-                and len(cleared.terms) < 3
-            ]
+        forms = list(self._multiples(goal, relation))
         for effort in self.efforts:
             for poly, multiplied in forms:
                 with suppress(NotFound, Rejected):
                     sign, back = prover.rescaling(multiplied, relation, self.given, invert=True)
                     number = self.attempt(poly.scaled(sign), relation, effort)
+                    if not multiplied:
+                        return number
                     use = number, self.kernel.facts[number].free
-                    return (
-                        prover.derive(goal, relation, [replace(back, uses=(use, *back.uses))])
-                        if multiplied
-                        else number
-                    )
+                    return prover.derive(goal, relation, [replace(back, uses=(use, *back.uses))])
             if not has_equations:
                 break
         raise NotFound
+
+    def _atoms(self) -> Iterator[Atom]:
+        return (atom for k in self.facts for atom in self.kernel.facts[k].poly.atoms())
+
+    def _multiples(
+        self, goal: Poly, relation: str
+    ) -> Iterator[tuple[Poly, Sequence[tuple[Divisor, int]]]]:
+        """A fact may hold the goal only after multiplication by something known to be nonzero."""
+        cleared, powers = self.kernel.cleared(goal)
+        whole, all_powers = self.prover.without_quotients(goal)
+        if len(all_powers) > len(powers):
+            yield whole, all_powers
+        yield cleared, powers
+        if not self.guess:
+            return
+        for k, divisor in enumerate(self.kernel.divisors):
+            factor, own_powers = self.kernel.cleared(divisor)
+            if not own_powers:
+                yield cleared * factor, [*powers, (k, 1)]
+        if relation != "==" and len(cleared.terms) <= _MOST_TERMS_MULTIPLIED:
+            for atom in sorted({Atom(own.name) for own in self._atoms() if not own.indices}):
+                if atom.name.isidentifier() and self.kernel.is_invertible(atom):
+                    yield cleared * Poly.of(atom), [*powers, (atom, 1)]
 
     def attempt(self, goal: Poly, relation: str, effort: int) -> int:
         if relation == ">":
@@ -109,9 +113,7 @@ class Search:
             return self.prover.derive(goal, relation, self.nonnegative(goal, effort))
         with suppress(NotFound):
             return self.prover.derive(goal, relation, self.zero(goal, effort))
-        for atom in dict.fromkeys(
-            a._replace(power=1) for k in self.facts for a in self.kernel.facts[k].poly.atoms()
-        ):
+        for atom in dict.fromkeys(own._replace(power=1) for own in self._atoms()):
             if (
                 not atom.indices
                 and atom.name[0] not in (SIZE, INVERSE)
@@ -124,7 +126,7 @@ class Search:
                         for t in self.zero(goal * Poly.of(atom), effort)
                     ]
                     return self.prover.derive(goal, relation, terms)
-        if len(goal.terms) > 12 or not self.guess:
+        if len(goal.terms) > _MOST_TERMS_SQUARED or not self.guess:
             raise NotFound
         norm = (goal * goal).summed(goal.free()).scaled(-1)
         return self.prover.derive(
@@ -133,16 +135,8 @@ class Search:
 
     def zero(self, goal: Poly, effort: int) -> list[Term]:
         equations = Equations(self.kernel, self.facts, goal, self.prover.levels)
-        heaviest = (
-            2
-            + max(
-                weight(m)[0]
-                for k in self.facts
-                for m in (*goal.terms, *self.kernel.facts[k].poly.terms)
-            )
-            if self.facts
-            else 0
-        )
+        polys = [goal, *(self.kernel.facts[k].poly for k in self.facts)]
+        heaviest = _highest_degree(polys) + _EXTRA_DEGREE if self.facts else 0
         inserted = False
         while True:
             equations.rewrite([goal.terms], effort)
@@ -151,7 +145,7 @@ class Search:
                 return equations.certificate(combination)
             if len(equations.terms) >= effort:
                 raise NotFound
-            if not equations.widen(heaviest + 2 * inserted, 20):
+            if not equations.widen(heaviest + _EXTRA_DEGREE * inserted, _WIDENING_FOR_ZERO):
                 if inserted:
                     raise NotFound
                 equations.insert_identities(goal.terms)
@@ -163,7 +157,7 @@ class Search:
             return [Term(Poly.of(), ((self.attempt(goal, ">=", effort), ()),))]
         roots = [Poly.of(Atom(a.name)) for a in goal.atoms() if not a.indices]
         for term in nonnegative_terms(self.kernel, self.facts, distinct(roots), [goal]):
-            value, relation = self.kernel.value(term := replace(term, weight=_ROUGH_FIT))
+            value, relation = self.kernel.value(term := replace(term, weight=_SET_ASIDE))
             if relation == ">":
                 with suppress(NotFound):
                     return [term, *self.nonnegative(goal - value, effort)]
@@ -175,7 +169,7 @@ class Search:
         rest = Poly(equations.span.reduced(goal.terms)[0].items())
         rounds: Iterable[Iterable[Poly]] = [self.hints]
         if guess and self.guess:
-            seen = [*rest.terms, *sorted(equations.pending)[:30]]
+            seen = [*rest.terms, *sorted(equations.pending)[:_MOST_PENDING_SEEN]]
 
             def reduced(poly: Poly) -> Poly:
                 equations.rewrite([poly.terms], effort)
@@ -186,15 +180,7 @@ class Search:
 
             guesses = guessed_roots(self.kernel, self.facts, goal, seen, self.hints, pairs_of)
             last = wedges(first_pairs(distinct(self.parts or self.hints)))
-            rounds = (
-                roots
-                for source in (
-                    [[], self.hints, self.parts],
-                    guesses,
-                    [last],
-                )
-                for roots in source
-            )
+            rounds = chain([[], self.hints, self.parts], guesses, [last])
         elif not self.guess:
             rounds = [[], self.hints]
         pool: dict[frozenset[object], tuple[Term, Poly]] = {}
@@ -207,13 +193,14 @@ class Search:
             equations.rewrite([goal.terms, *(value.terms for _, value in pool.values())], effort)
             with suppress(NotFound):
                 return _combination(equations, goal, list(pool.values()))
-        heaviest = max(
-            (weight(m)[0] for _, value in pool.values() for m in (*value.terms, *goal.terms)),
-            default=0,
-        )
-        while len(equations.terms) < effort and equations.widen(heaviest, 50):
+        heaviest = _highest_degree([goal, *(value for _, value in pool.values())]) if pool else 0
+        while len(equations.terms) < effort and equations.widen(heaviest, _WIDENING_FOR_SIGN):
             pass
         return _combination(equations, goal, list(pool.values()))
+
+
+def _highest_degree(polys: Iterable[Poly]) -> int:
+    return max((weight(monomial)[0] for poly in polys for monomial in poly.terms), default=0)
 
 
 def _combination(equations: Equations, goal: Poly, pool: list[tuple[Term, Poly]]) -> list[Term]:

@@ -6,12 +6,15 @@ from itertools import combinations, permutations
 from refpca.symbolic.kernel.expressions import Expr, Statement, eye, nodes
 from refpca.symbolic.kernel.functions import inv, loose_positions, psd, sqrt, stacked
 from refpca.symbolic.kernel.polynomials import Poly
+from refpca.symbolic.language.labels import is_labelled
 from refpca.symbolic.search.context import Context
 from refpca.symbolic.search.inverses import is_square
 from refpca.symbolic.search.shapes import bare, chained, factors, flipped, terms
 from refpca.symbolic.search.spectra import frames
 
 _MOST_HINTS = 60
+_FEW = 6  # of each kind of candidate, since the kinds are combined with each other
+_MOST_ENDS = 16
 
 
 def _words(context: Context, poly: Poly) -> Iterator[list[Expr]]:
@@ -20,7 +23,7 @@ def _words(context: Context, poly: Poly) -> Iterator[list[Expr]]:
     places = {index: reifier.position(index, k) for k, index in enumerate(poly.free())}
     for monomial in poly.terms:
         for value, _ in reifier.parts(monomial, places):
-            is_trace = value.op == "label" and value.data[0] == "trace"
+            is_trace = is_labelled(value, "trace")
             word = factors(value.data[1][0] if is_trace else value)[1]
             for own in (word, list(map(flipped, reversed(word)))):
                 yield from (own[k:] + own[:k] for k in range(len(own) if is_trace else 1))
@@ -60,7 +63,7 @@ def _roots(context: Context, form: Expr) -> list[Expr]:
     found: list[Expr] = []
     for term in terms(form):
         inner = bare(term)
-        if inner.op == "label" and inner.data[0] in ("sumsq", "trace"):
+        if is_labelled(inner, "sumsq", "trace"):
             found += (
                 [inner.data[1][0]]
                 if inner.data[0] == "sumsq"
@@ -71,17 +74,16 @@ def _roots(context: Context, form: Expr) -> list[Expr]:
         found += [
             own for scalar in scalars if scalar is not term for own in _roots(context, scalar)
         ]
-        middle, tail = word[len(word) // 2 :][:1] * (len(word) % 2), word[(len(word) + 1) // 2 :]
-        for half in (
-            _middle_roots(context, middle[0], len(word) > 1 or bool(scalars))
-            if middle
-            else [None] * bool(tail)
-        ):
-            found.append(chained([half, *tail] if half else tail))
+        centre, tail = len(word) // 2, word[(len(word) + 1) // 2 :]
+        if len(word) % 2:
+            halves = _middle_roots(context, word[centre], len(word) > 1 or bool(scalars))
+            found += [chained([half, *tail]) for half in halves]
+        elif tail:
+            found.append(chained(tail))
     return found
 
 
-def _middle_roots(context: Context, matrix: Expr, may_open: bool) -> list[Expr | None]:
+def _middle_roots(context: Context, matrix: Expr, may_open: bool) -> list[Expr]:
     inner = bare(matrix)
     if not is_square(matrix) or inner.op == "eye":
         return [matrix] * is_square(matrix)
@@ -93,7 +95,7 @@ def _middle_roots(context: Context, matrix: Expr, may_open: bool) -> list[Expr |
         ]
     if context.is_known(psd(matrix)):
         return [sqrt(matrix)]
-    return list(_roots(context, matrix)) if may_open and inner.op == "add" else []
+    return _roots(context, matrix) if may_open and inner.op == "add" else []
 
 
 def likeliest_hints(context: Context, statement: Statement) -> list[Expr]:
@@ -134,7 +136,7 @@ def hints_for(context: Context, statement: Statement) -> list[Expr]:
     named = context.distinct([own for own in _closed(written) if not own.is_scalar])
     vectors = [own for own in (*named, *ends) if own.dims[1] == 1]
     differences = [
-        a - b for k, a in enumerate(vectors[:6]) for b in vectors[:k] if a.dims == b.dims
+        a - b for k, a in enumerate(vectors[:_FEW]) for b in vectors[:k] if a.dims == b.dims
     ]
     inverted = context.calls("inverse")
     smoothers = [
@@ -144,15 +146,13 @@ def hints_for(context: Context, statement: Statement) -> list[Expr]:
         and context.is_plausible(own == own.T)
         and not any(bare(M) is own for M in inverted)
     ]
-    halves, solved = (
-        _halves(context),
-        _applied(list(map(inv, inverted)), ends[-6:]) * (len(inverted) > 1),
-    )
-    found = [*named[-6:], *ends[:16], *_applied(halves, ends[:12])]
-    found += _applied([eye(own.dims[0]) - own for own in smoothers], ends[:6])
+    halves = _halves(context)
+    solved = _applied(list(map(inv, inverted)), ends[-_FEW:]) if len(inverted) > 1 else []
+    found = [*named[-_FEW:], *ends[:_MOST_ENDS], *_applied(halves, ends[: 2 * _FEW])]
+    found += _applied([eye(own.dims[0]) - own for own in smoothers], ends[:_FEW])
     found += [
-        *differences[:6],
-        *_applied(halves, [*differences[:6], *solved, *frames(context)]),
+        *differences[:_FEW],
+        *_applied(halves, [*differences[:_FEW], *solved, *frames(context)]),
         *solved,
         *halves,
     ]

@@ -7,6 +7,7 @@ from operator import add
 
 from refpca.symbolic.kernel.expressions import Expr, Statement, eye, lift, nodes, variables
 from refpca.symbolic.kernel.functions import call, diag, diagonal, inv, psd, sqrt, sumsq
+from refpca.symbolic.language.labels import is_labelled
 from refpca.symbolic.search import lemmas
 from refpca.symbolic.search.context import Context
 from refpca.symbolic.search.rewriting import ROOT, SPELLED_OUT
@@ -62,7 +63,7 @@ def links(context: Context, left: Expr, right: Expr) -> Iterator[Expr]:
 
 def _as_diagonal(context: Context, matrix: Expr) -> Expr | None:
     inner = bare(matrix)
-    if inner.op == "label" and inner.data[0] == "diag":
+    if is_labelled(inner, "diag"):
         column: Expr = inner.data[1][0]
         return column
     is_diagonal = context.form(matrix) == context.form(diag(diagonal(matrix)))
@@ -192,7 +193,7 @@ def equal_dets(context: Context, left: Expr, right: Expr) -> bool:
 def _expand_sum(context: Context, matrix: Expr) -> None:
     """det(A + XU), by Sylvester's identity."""
     size = matrix.dims[0]
-    for base, update in permutations_of_two(terms(matrix)):
+    for base, update in _bases_and_updates(terms(matrix)):
         scalars, matrices = factors(update)
         weights, letters = factors(base)
         for cut in range(1, len(matrices)):
@@ -207,7 +208,7 @@ def _expand_sum(context: Context, matrix: Expr) -> None:
                 equal_dets(context, base @ (eye(size) + inv(base) @ X @ U), matrix)
 
 
-def permutations_of_two(parts: list[Expr]) -> list[tuple[Expr, Expr]]:
+def _bases_and_updates(parts: list[Expr]) -> list[tuple[Expr, Expr]]:
     """The last term against the others, and the first against the others."""
     if len(parts) < 2:
         return []

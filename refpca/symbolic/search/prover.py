@@ -24,6 +24,8 @@ from refpca.symbolic.search.squares import (
     OWN,
 )
 
+_MOST_PARTS, _PART_DEGREE_BELOW = 40, 12  # of a statement's parts that are tried as squares
+
 
 @dataclass(frozen=True)
 class Derivation:
@@ -163,16 +165,11 @@ class Prover:
 
     def visible(self, using: Sequence[Statement] | None = None) -> list[int]:
         """The facts that a search may use: those of these statements, or of all."""
-        others = {
-            k
-            for step in self.steps
-            if (
-                step in self.hidden
-                if using is None
-                else not any(step.statement is u for u in using)
-            )
-            for k, *_ in step.facts
-        }
+        if using is None:
+            left_out = [step for step in self.steps if step in self.hidden]
+        else:
+            left_out = [step for step in self.steps if not any(step.statement is u for u in using)]
+        others = {k for step in left_out for k, *_ in step.facts}
         stated = {k for step in self.steps for k, *_ in step.facts}
         inner = {d.number for d in self.derivations} - stated - set(self._diagonals)
         return [k for k in range(len(self.kernel.facts)) if k not in others and k not in inner]
@@ -192,10 +189,8 @@ class Prover:
         expr, relation = statement.normalised()
         goals, facts = self.kernel.entries(expr, stated=False), self.visible(using)
         parts = [] if squares or relation == "==" or not guess else list(nodes(*statement.sides))
-        hints = (
-            list(self._roots(squares)),
-            list(self._roots([e for e in parts if e.degree < 12][-40:])),
-        )
+        parts = [part for part in parts if part.degree < _PART_DEGREE_BELOW][-_MOST_PARTS:]
+        hints = list(self._roots(squares)), list(self._roots(parts))
         found = []
         for i, j, goal in goals:
             search = Search(self, facts, *hints, efforts, guess)
@@ -231,10 +226,8 @@ class Prover:
         for name, indices, power in poly.atoms():
             if power < 0 and not indices and name[0] != SIZE:
                 lowest[Atom(name)] = max(lowest.get(Atom(name), 0), -power)
-        return poly * Poly.of(*(a._replace(power=k) for a, k in lowest.items())), [
-            *powers,
-            *lowest.items(),
-        ]
+        factor = Poly.of(*(atom._replace(power=k) for atom, k in lowest.items()))
+        return poly * factor, [*powers, *lowest.items()]
 
     def derive(self, poly: Poly, relation: str, terms: list[Term], by_norm: bool = False) -> int:
         number = self.kernel.derive(poly, relation, terms, by_norm)

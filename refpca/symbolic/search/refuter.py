@@ -6,18 +6,26 @@ frames, eigenpairs and ties, or else solved for, if the assumptions are linear i
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import product
+from operator import sub
 from random import Random
 
 from refpca import formulas as f
 from refpca.formulas import Dense
 from refpca.symbolic.kernel.evaluation import Instance
-from refpca.symbolic.kernel.expressions import Expr, Statement, least_sizes, nodes, variables
+from refpca.symbolic.kernel.expressions import (
+    Expr,
+    Statement,
+    least_sizes,
+    nodes,
+    sides_of,
+    variables,
+)
 from refpca.symbolic.kernel.functions import FUNCTIONS, loose_positions, side_conditions
 from refpca.symbolic.kernel.numbers import Undefined
+from refpca.symbolic.language.labels import is_labelled
 from refpca.symbolic.search.linear import Span
 
 _SMALL = [Fraction(x) for x in (-3, -2, -1, -1, 0, 1, 1, 2, 2, 3)]
@@ -34,7 +42,9 @@ _ODD = [
     Fraction(50),
 ]
 _MOST_UNKNOWNS = 150
-_LARGEST_SIZE, _LARGEST_SUM = 60, 6
+_LARGEST_SIZE, _LARGEST_WITH_VARIABLES, _LARGEST_SUM = 60, 30, 6
+_SIZES_FROM_TRY = {0: (1, 2, 2), 8: (1, 2, 2, 3, 3), 60: (1, 2, 2, 2, 3, 3, 3, 4, 5, 5, 6)}
+_DRAWS, _SOLVING_DRAWS = 8, (1, 4, 7)  # for one variable, and those at which to solve for it
 _HALVES = ((1, 1, -1, -1, 0), (1, -1, 1, -1, 0), (1, -1, -1, 1, 0))
 
 
@@ -132,6 +142,10 @@ class _Stock:
         )
 
 
+def _with(instance: Instance, name: str, value: Dense) -> Instance:
+    return Instance(instance.sizes, {**instance.values, name: value})
+
+
 def _symmetrised(value: Dense) -> Dense:
     return Dense.of(
         [value[min(i, j), max(i, j)] for j in range(value.shape[1])] for i in range(value.shape[0])
@@ -172,15 +186,13 @@ def _adapted(
         ):
             root = value if stock.random.random() < 0.3 else stock.plain(*value.shape)
             with suppress(Undefined):  # as in psd(S), psd(S - T) or psd(T - S)
-                rest = replace(
-                    instance, values={**instance.values, variable.data[0]: value * 0}
-                ).value(left)
+                rest = _with(instance, variable.data[0], value * 0).value(left)
                 value = (root @ root.T - rest) * (
                     1 if left is variable else stock.random.choice((1, -1))
                 )
         elif left is variable and statement.relation in (">", ">=", "<", "<="):
             if variable.data[0] not in variables(statement.right) and not satisfies(
-                replace(instance, values={**instance.values, variable.data[0]: value}), [statement]
+                _with(instance, variable.data[0], value), [statement]
             ):
                 value = _beyond(value, statement, instance)
         elif (
@@ -221,7 +233,7 @@ def _solved(
     differences = [s.normalised()[0] for s in due if s.relation == "=="]
 
     def misfit(value: Dense) -> list[Fraction]:
-        trial = Instance(instance.sizes, {**instance.values, name: value})
+        trial = _with(instance, name, value)
         return [x for difference in differences for x in trial.value(difference).entries]
 
     places = [(i, j) for i, j in product(range(height), range(width)) if not symmetric or i <= j]
@@ -238,14 +250,8 @@ def _solved(
     try:
         base = misfit(start)
         for number, step in enumerate(steps):
-            span.add(
-                number,
-                {
-                    k: x - b
-                    for k, (x, b) in enumerate(zip(misfit(start + step), base, strict=True))
-                    if x != b
-                },
-            )
+            changes = map(sub, misfit(start + step), base)
+            span.add(number, {k: change for k, change in enumerate(changes) if change})
     except Undefined:
         return None
     rest, combination = span.reduced({k: -b for k, b in enumerate(base) if b})
@@ -262,7 +268,7 @@ def _is_linear(statement: Statement, name: str) -> bool:
         degrees[id(expr)] = 2 * degree if expr.op in ("reciprocal", *FUNCTIONS) else degree
     # The slope of a quadratic is linear, though the tree of a gradient does not show it.
     return max(degrees.values()) <= 1 + any(
-        e.op == "label" and e.data[0] == "grad" for e in nodes(statement.left, statement.right)
+        is_labelled(e, "grad") for e in nodes(statement.left, statement.right)
     )
 
 
@@ -303,7 +309,7 @@ def _build(
         is_data = name in hard and not any(names == {name} for _, names in needs)
         partners = sorted(linked - hard - fixed.keys())
         defined = _definition(name, due, instance)
-        for attempt in range(8 if due and not defined else 1):
+        for attempt in range(_DRAWS if due and not defined else 1):
             structured = random.random() < (0.8 if due or name in hard else 0.5 if needs else 0.15)
             value = (
                 stock.structured(height, width, is_data)
@@ -313,7 +319,7 @@ def _build(
             trial = {**values, name: defined or _adapted(value, variable, due, instance, stock)}
             closed = due
             # Solve for this variable, or for an earlier one again.
-            if partners and attempt in (1, 4, 7):
+            if partners and attempt in _SOLVING_DRAWS:
                 other = name if attempt == 1 and name in partners else random.choice(partners)
                 closed = [s for s, names in needs if {name, other} & names and names <= set(trial)]
                 solved = _solved(Instance(sizes, trial), unknowns[other], closed, trial[other])
@@ -326,6 +332,13 @@ def _build(
     return instance
 
 
+def _size_choices(attempt: int, large: Sequence[int] | None) -> Sequence[int]:
+    """Later tries are larger, and one in ten takes the large numbers that the statements name."""
+    if large is not None and attempt > 20 and attempt % 10 == 9:
+        return 1, 2, *large
+    return _SIZES_FROM_TRY[max(start for start in _SIZES_FROM_TRY if start <= attempt)]
+
+
 def instances(
     assumptions: Sequence[Statement],
     mentioned: Sequence[Expr],
@@ -333,7 +346,7 @@ def instances(
     fixed: Mapping[str, Dense] | None = None,
 ) -> Iterator[Instance]:
     """Instances that meet every assumption, small ones first. Each try has its own seed."""
-    roots = [*(side for s in assumptions for side in (s.left, s.right)), *mentioned]
+    roots = [*sides_of(assumptions), *mentioned]
     unknowns, least = variables(*roots), least_sizes(*roots)
     fixed = {name: value for name, value in (fixed or {}).items() if name in unknowns}
     given = {
@@ -362,18 +375,11 @@ def instances(
     literals = (
         sorted({s * x + step for x in numbers for step in (-1, 0, 1) for s in (1, -1)}) + _ODD
     )
-    large = [int(x) for x in literals if x.denominator == 1 and 6 < x <= _LARGEST_SIZE]
+    most = _LARGEST_WITH_VARIABLES if unknowns else _LARGEST_SIZE
+    large = [int(x) for x in literals if x.denominator == 1 and 6 < x <= most]
     for attempt in tries:
         random = Random(attempt)
-        choices: Sequence[int] = (
-            (1, 2, 2)
-            if attempt < 8
-            else (1, 2, 2, 3, 3)
-            if attempt < 60
-            else (1, 2, 2, 2, 3, 3, 3, 4, 5, 5, 6)
-        )
-        if attempt % 10 == 9 and attempt > 20 and not fixed:
-            choices = (1, 2, *(x for x in large if x <= 30 or not unknowns))
+        choices = _size_choices(attempt, None if fixed else large)
         sizes = {
             name: given.get(name) or max(low, random.choice(choices))
             for name, low in sorted(least.items())
@@ -382,9 +388,8 @@ def instances(
         if attempt % 2:  # make room for frames that are orthogonal to each other
             for height in sizes.keys() - given.keys():
                 widths = [sizes.get(str(V.dims[1]), 1) for V in paired if V.dims[0] == height]
-                sizes[height] = (
-                    min(sum(widths), _LARGEST_SUM) + (attempt % 4 == 3) if widths else sizes[height]
-                )
+                if widths:
+                    sizes[height] = min(sum(widths), _LARGEST_SUM) + (attempt % 4 == 3)
         layout = Instance(sizes, {})
         if any(layout.count(dim) < low for dim, low in least.items()) or not satisfies(
             layout, limits

@@ -27,6 +27,7 @@ from refpca.symbolic.search.linear import Combination, Span
 Names = dict[Index, Index]
 SPECTRAL, ROOT, USUAL, SPELLED_OUT = range(4)
 _OPENED = 100  # free indices numbered from here stand for a monomial's bound ones
+_ADDED = 200  # and from here, for those that the monomial lacks
 
 
 def core(monomial: Iterable[Atom]) -> Monomial:
@@ -173,7 +174,7 @@ class Equations:
                 [freed.get(names[own], names[own])]
                 if own in names
                 else [
-                    Index(FREE, 2 * _OPENED + own.number, own.dim),
+                    Index(FREE, _ADDED + own.number, own.dim),
                     *(i for i in self.goal_indices if i.dim == own.dim),
                 ]
                 for own in free
@@ -181,7 +182,7 @@ class Equations:
             for indices in product(*choices):
                 summed = {
                     *freed.values(),
-                    *(i for i in indices if i.kind == FREE and i.number >= 2 * _OPENED),
+                    *(i for i in indices if i.kind == FREE and i.number >= _ADDED),
                 }
                 yield Term(multiplier, ((number, indices),), tuple(sorted(summed)))
 
@@ -195,7 +196,7 @@ class Equations:
             ):
                 continue
             atoms, freed = opened(monomial, indices_of(monomial, BOUND))
-            link = Index(FREE, 2 * _OPENED, fact.free[0].dim)
+            link = Index(FREE, _ADDED, fact.free[0].dim)
             for k, atom in enumerate(atoms):
                 for place, index in enumerate(atom.indices):
                     if index.dim == link.dim and len(fact.free) == 2 and atom.power > 0:

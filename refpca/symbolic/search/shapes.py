@@ -26,6 +26,7 @@ from refpca.symbolic.kernel.polynomials import (
 )
 from refpca.symbolic.kernel.rules import Kernel
 from refpca.symbolic.kernel.sizes import Dim, plus
+from refpca.symbolic.language.labels import is_labelled
 
 Factor = tuple[Expr, tuple[Index, ...]]
 """A scalar, a column or a matrix, and the indices of its entry."""
@@ -46,8 +47,8 @@ def is_symmetric(expr: Expr) -> bool:
         expr.is_scalar
         or expr.op in ("eye", "root")
         or (expr.op == "symbol" and expr.data[1])
-        or (expr.op == "label" and expr.data[0] == "symmetric")
-        or (expr.op == "label" and expr.data[0] == "diag" and expr.dims[0] == expr.dims[1])
+        or (is_labelled(expr, "symmetric"))
+        or (is_labelled(expr, "diag") and expr.dims[0] == expr.dims[1])
     )
 
 
@@ -178,15 +179,9 @@ class Reifier:
             )
         power = -atom.power if atom.name[0] == INVERSE else atom.power
         if at:
-            yield from [
-                (
-                    value
-                    if power > 0
-                    else value.applyfunc(lambda x: 1 / x).labelled("reciprocals", [value]),
-                    at,
-                )
-                for _ in range(abs(power))
-            ]
+            if power < 0:
+                value = value.applyfunc(lambda x: 1 / x).labelled("reciprocals", [value])
+            yield from ((value, at) for _ in range(abs(power)))
             return
         if value.op == "sqrt" and abs(power) > 1:  # so that squaring removes a root
             yield from [(value if power > 0 else 1 / value, ())] * (power % 2)

@@ -16,7 +16,7 @@ from refpca.symbolic.kernel.expressions import (
 from refpca.symbolic.kernel.functions import diag, loose_positions
 from refpca.symbolic.kernel.polynomials import PICK, SYMMETRIC
 from refpca.symbolic.kernel.sizes import Dim, plus
-from refpca.symbolic.language.printing import negated
+from refpca.symbolic.language.labels import is_labelled, negated
 from refpca.symbolic.search import lemmas
 from refpca.symbolic.search.context import Context, statements_of, substitution_for
 from refpca.symbolic.search.prover import Lemma
@@ -38,7 +38,7 @@ def frames(context: Context) -> list[Expr]:
 
 def spectra(context: Context) -> list[Expr]:
     """The variables that stand on a diagonal."""
-    labels = (own for own in nodes(*context.roots) if own.op == "label" and own.data[0] == "diag")
+    labels = (own for own in nodes(*context.roots) if is_labelled(own, "diag"))
     columns = (own for label in labels for own in variables(label.data[1][0]).values())
     return list({own.data[0]: own for own in columns if own.dims[0] != 1 == own.dims[1]}.values())
 
@@ -47,7 +47,7 @@ def cuts(context: Context) -> list[tuple[Dim, Dim]]:
     """Each size that is sliced, with a place at which it is cut."""
     found = []
     for own in nodes(*context.roots):
-        is_literal = own.op == "label" and own.data[0] == "pick"
+        is_literal = is_labelled(own, "pick")
         if own.op == "pick" or is_literal or (own.op == "basis" and isinstance(own.data, int)):
             start = own.data[1][1] if is_literal else own.data
             found += [(own.dims[0], end) for end in (start, plus(start, own.dims[1]))]

@@ -16,12 +16,18 @@ from refpca.symbolic.kernel.polynomials import (
     Monomial,
     Poly,
     indices_of,
+    renamed_atoms,
 )
 from refpca.symbolic.kernel.rules import Kernel, Term
 from refpca.symbolic.search.rewriting import core, inverted, opened, sizes_in
 
 OWN = 50  # free indices numbered from here belong to a square, and are summed
-_MOST_FACTORS = _MOST_PAIRED_HINTS = 10
+# Ranges beyond those, so that new indices never meet a root's own.
+_SECOND_ROOT, _PROJECTED, _WEIGHT = 10, OWN + 20, OWN + 30
+_MOST_FACTORS, _MOST_ROOTS = 10, 16
+_MOST_PAIRS, _MOST_PAIRED_ROOTS = 4, 6  # for Cauchy's inequality
+_MOST_PAIRED_HINTS, _ROOTS_BESIDE_HINTS = 10, 4  # for completing a square
+_FEW_FACTS = 4  # so many of the first or the latest inequalities are multiplied together
 
 
 def own_indices(root: Poly) -> list[Index]:
@@ -47,15 +53,10 @@ def halves(monomial: Monomial, weights: set[str]) -> Iterator[Poly]:
             half = [factors[k] for k in chosen]
             others = [atom for k, atom in enumerate(factors) if k not in chosen]
             atoms, names = opened(half, indices_of(half, BOUND) & indices_of(others, BOUND), OWN)
-            extra = [] if left_out is None else opened([factors[left_out]], ())[0]
             root = Poly.of(*atoms)
-            weighted = (
-                root
-                * root
-                * Poly.of(
-                    *(a._replace(indices=tuple(names.get(i, i) for i in a.indices)) for a in extra)
-                )
-            )
+            weighted = root * root
+            if left_out is not None:
+                weighted *= Poly.of(*renamed_atoms([factors[left_out]], names))
             if core(monomial) in map(core, weighted.summed(names.values()).terms):
                 yield root
 
@@ -74,7 +75,9 @@ def _aligned(root: Poly, other: Poly) -> Iterator[Poly]:
 def wedges(pairs: Iterable[tuple[Poly, Poly]]) -> Iterator[Poly]:
     """u_i v_j - u_j v_i for two vectors or matrices: its square proves Cauchy's inequality."""
     for u, other in pairs:
-        v = other.renamed({i: i._replace(number=i.number + 10) for i in own_indices(other)})
+        v = other.renamed(
+            {i: i._replace(number=i.number + _SECOND_ROOT) for i in own_indices(other)}
+        )
         ours, theirs = own_indices(u), own_indices(v)
         swaps = [[pair] for pair in product(ours, theirs)]
         if len(ours) == len(theirs) == 2:
@@ -100,11 +103,11 @@ def cauchy_pairs(
         if len(ours.terms) * len(theirs.terms) <= 2 * len(wanted)
         and (terms := set(map(core, (ours * theirs).terms))) <= wanted
     ]
-    return [(u, v) for _, u, v in sorted(fits, key=lambda fit: -fit[0])[:4]]
+    return [(u, v) for _, u, v in sorted(fits, key=lambda fit: -fit[0])[:_MOST_PAIRS]]
 
 
 def first_pairs(roots: Sequence[Poly]) -> list[tuple[Poly, Poly]]:
-    return list(combinations([root for root in roots if own_indices(root)][:6], 2))
+    return list(combinations([root for root in roots if own_indices(root)][:_MOST_PAIRED_ROOTS], 2))
 
 
 def _ratios(goal: Poly, part: Poly) -> Iterator[tuple[list[Atom], Fraction]]:
@@ -134,8 +137,8 @@ def _rejections(roots: Sequence[Poly], frames: Iterable[Atom]) -> Iterator[Poly]
     for root, frame in product(roots, frames):
         for index in own_indices(root):
             if frame.indices[0].dim == index.dim:
-                inner = Index(FREE, OWN + 20, index.dim)
-                column = [Index(FREE, OWN + 21, i.dim) for i in frame.indices[1:]]
+                inner = Index(FREE, _PROJECTED, index.dim)
+                column = [Index(FREE, _PROJECTED + 1, i.dim) for i in frame.indices[1:]]
                 projector = Poly.of(
                     Atom(frame.name, (index, *column)), Atom(frame.name, (inner, *column))
                 )
@@ -157,7 +160,7 @@ def guessed_roots(
         half
         for monomial in dict.fromkeys([*goal.terms, *seen])
         for half in halves(monomial, weights)
-    )[:16]
+    )[:_MOST_ROOTS]
     yield roots
     frames = {
         monomial[0]._replace(power=1)
@@ -170,7 +173,9 @@ def guessed_roots(
     yield list(wedges(pairs_of(distinct([*hints, *roots]))))
     yield [*_rejections(roots, sorted(frames)), *_binomials(goal, roots)]
     if hints:
-        yield list(_binomials(goal, distinct([*hints[:_MOST_PAIRED_HINTS], *roots[:4]])))
+        yield list(
+            _binomials(goal, distinct([*hints[:_MOST_PAIRED_HINTS], *roots[:_ROOTS_BESIDE_HINTS]]))
+        )
 
 
 def distinct(polys: Iterable[Poly]) -> list[Poly]:
@@ -222,14 +227,15 @@ def nonnegative_terms(
     scalars = [k for k in sizeless if not kernel.facts[k].free]
     outer = goals[0].free()
     named = sorted({i for goal in goals for a in goal.atoms() for i in a.indices if i.kind < FREE})
-    for pair in combinations_with_replacement([*scalars[:4], *scalars[4:][-4:]], 2):
+    first, others = scalars[:_FEW_FACTS], scalars[_FEW_FACTS:]
+    for pair in combinations_with_replacement([*first, *others[-_FEW_FACTS:]], 2):
         yield from _weighted(kernel, Term(Poly.of(), tuple((k, ()) for k in pair)), goals)
-    columns = [k for k in sizeless if len(kernel.facts[k].free) == 1][-8:]
-    for k, other in product(columns, [*columns, *scalars[-4:]]):
+    columns = [k for k in sizeless if len(kernel.facts[k].free) == 1][-2 * _FEW_FACTS :]
+    for k, other in product(columns, [*columns, *scalars[-_FEW_FACTS:]]):
         dim, *rest = (index.dim for number in (k, other) for index in kernel.facts[number].free)
         if rest in ([], [dim]) and (k <= other or not rest):
             for index in (
-                Index(FREE, OWN + 30, dim),
+                Index(FREE, _WEIGHT, dim),
                 *(i for i in (*outer, *named) if i.dim == dim),
             ):
                 uses = (k, (index,)), (other, (index,) * len(rest))
@@ -245,7 +251,7 @@ def nonnegative_terms(
             free = kernel.facts[number].free
             choices = [
                 [i for i in (*own, *outer, *named) if i.dim == index.dim]
-                + [Index(FREE, OWN + 30 + k, index.dim)]
+                + [Index(FREE, _WEIGHT + k, index.dim)]
                 for k, index in enumerate(free)
             ]
             for indices in product(*choices):

@@ -8,6 +8,7 @@ from refpca.symbolic.kernel.evaluation import Instance
 from refpca.symbolic.kernel.expressions import Expr, Statement, nodes
 from refpca.symbolic.kernel.functions import FUNCTIONS
 from refpca.symbolic.kernel.rules import Theorem, factors_of
+from refpca.symbolic.language.labels import is_labelled
 from refpca.symbolic.search import inverses, lemmas, scalars, spectra
 from refpca.symbolic.search.certificates import EFFORTS, NotFound
 from refpca.symbolic.search.context import Context
@@ -18,6 +19,12 @@ from refpca.symbolic.search.rewriting import SPELLED_OUT
 from refpca.symbolic.search.shapes import bare
 
 _QUICK = (120,)  # multiples of facts
+_DEFINITIONS = {
+    "sqrt": "sqrt",
+    "recip": "reciprocals",
+    "step": "positives",
+    "pinv": "pseudo-inverse",
+}
 Try = tuple[Callable[[], object], float]
 """A way to prove a statement, and the share of the remaining time that it gets."""
 
@@ -34,10 +41,8 @@ def _define(context: Context, *roots: Expr) -> None:
             inverses.invert(context, argument)
         elif expr.op == "root":
             inverses.take_root(context, argument)
-        elif expr.op in ("sqrt", "recip", "step", "pinv") and context.is_new("defined", expr):
-            law = {"recip": "reciprocals", "step": "positives", "pinv": "pseudo-inverse"}.get(
-                expr.op, expr.op
-            )
+        elif expr.op in _DEFINITIONS and context.is_new("defined", expr):
+            law = _DEFINITIONS[expr.op]
             context.apply(law, 0.5, **{"X" if expr.op == "pinv" else "v": argument})
             if expr.op == "sqrt" and expr.is_scalar:
                 context.prover.levels[context.kernel.name_of(expr)] = SPELLED_OUT
@@ -144,7 +149,7 @@ class _Tactics:
                 yield quick, 0.2
         if context.inverses:
             inverses.relate_inverses(context, *statement.sides)
-        is_random = any(own.op == "label" and own.data[0] == "E" for own in nodes(*statement.sides))
+        is_random = any(is_labelled(own, "E") for own in nodes(*statement.sides))
         if context.prover.levels or context.inverses or spectra.frames(context) or is_random:
             if first := likeliest_hints(context, statement):
                 yield partial(prove, [*squares, *first], efforts=EFFORTS[:1], guess=False), 0.3

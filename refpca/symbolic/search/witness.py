@@ -43,6 +43,13 @@ def _place(index: Index, at: Places) -> int:
     return index.number if index.kind == CONSTANT else at.get(index, 0)
 
 
+def _entry_names(name: str, height: int, width: int, is_symmetric: bool) -> list[list[str]]:
+    def entry(i: int, j: int) -> str:
+        return f"{name}_{j}_{i}" if is_symmetric and j < i else f"{name}_{i}_{j}"
+
+    return [[entry(i, j) for j in range(width)] for i in range(height)]
+
+
 class Replay:
     """Raises Undefined if a divisor vanishes at these sizes."""
 
@@ -59,18 +66,11 @@ class Replay:
             name = prover.kernel.name_of(expr)
             unknowns[name.removeprefix(SYMMETRIC)] = expr.dims, name[0] == SYMMETRIC
         names = {
-            name: [
-                [
-                    f"{name}_{'_'.join(map(str, sorted((i, j)) if is_symmetric else (i, j)))}"
-                    for j in range(layout.size(width))
-                ]
-                for i in range(layout.size(height))
-            ]
+            name: _entry_names(name, layout.size(height), layout.size(width), is_symmetric)
             for name, ((height, width), is_symmetric) in unknowns.items()
         }
-        flat = sorted({entry for rows in names.values() for row in rows for entry in row}) or [
-            "unused"
-        ]
+        entries = {entry for rows in names.values() for row in rows for entry in row}
+        flat = sorted(entries) or ["unused"]
         # Rational functions are slow, so each divisor's inverse is one more symbol until the end.
         spare = [f"inverse{k}" for k in range(_MOST_DIVISORS)]
         self.domain = QQ.poly_ring(*spare, *flat).ring
@@ -186,11 +186,11 @@ class Replay:
             return self.is_zero(self.total(step, {}) + sum(value**2 for _, value in values))
         return all(self.is_zero(value - self.total(step, at)) for at, value in values)
 
-    def confirms(self, first_step: int = 0, first_conclusion: int = 0) -> bool:
-        steps = (step for step in self.prover.steps[first_conclusion:] if step.reason == "algebra")
+    def confirms(self, first_derivation: int = 0, first_step: int = 0) -> bool:
+        steps = (step for step in self.prover.steps[first_step:] if step.reason == "algebra")
         for statement, number, i, j in ((s.statement, *fact) for s in steps for fact in s.facts):
             for at in self.places([index for index in (i, j) if index.kind != CONSTANT]):
                 fact = self.fact(number, tuple(at[k] for k in self.facts[number].free))
                 if not self.is_zero(self.entry(statement, i, j, at) - fact):
                     return False
-        return all(map(self.confirms_step, self.prover.derivations[first_step:]))
+        return all(map(self.confirms_step, self.prover.derivations[first_derivation:]))
