@@ -1,6 +1,8 @@
 """Every form of integer matrix must agree with the definitions, and so must a trial's residuals."""
 
+import math
 import random
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy
@@ -8,7 +10,7 @@ import pytest
 from tables import times
 
 from refpca.engine.bounds.matrices import Pencil
-from refpca.engine.integers import limbs
+from refpca.engine.integers import bigint, limbs
 from refpca.engine.integers.bigint import ceil_sqrt, floor_sqrt
 from refpca.engine.integers.limbs import Limbs
 from refpca.engine.search.residuals import Held, ResidualState
@@ -176,3 +178,22 @@ def test_trials_of_different_matrices_do_not_join():
     one, two = (ResidualState(Held.of(Pencil([[k]], [Fraction(1)]), 9), [[1]], 0) for k in (1, 2))
     with pytest.raises(ValueError, match="different"):
         one.joined(two)
+
+
+@pytest.mark.parametrize("bits", [3, 100, 5000])
+def test_long_scalars_equal_the_standard_library(bits, back_end):
+    pick = random.Random(bits)
+    a, b, c = (pick.getrandbits(bits) + 1 for _ in range(3))
+    x, y = Fraction(-a * c, b), Fraction(b << 70, c)
+    for found, true in [
+        (bigint.fraction(-a * c, b * c), Fraction(-a, b)),
+        (bigint.fraction(0, b), Fraction(0)),
+        (bigint.multiplied(x, y), x * y),
+        (bigint.divided(x, y), x / y),
+    ]:
+        assert found.as_integer_ratio() == true.as_integer_ratio() and hash(found) == hash(true)
+        assert type(found.numerator) is type(found.denominator) is int
+    assert bigint.common_factor([-a * c, 0, b * c]) == math.gcd(a, b) * c
+    assert bigint.to_decimal(-a) == Decimal(-a)
+    for value in (Decimal(f"-{a}.75"), Decimal(f"{a}e9"), Decimal("0e999")):
+        assert bigint.from_decimal(value) == int(value)

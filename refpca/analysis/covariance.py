@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from math import gcd, lcm
 from operator import mul
 from typing import Any, Literal
@@ -22,6 +23,7 @@ from refpca.data.table import (
 )
 from refpca.engine.bounds.matrices import Gram, Pencil, SymmetricMatrix
 from refpca.engine.bounds.rounded import brief
+from refpca.engine.integers.bigint import common_factor, fraction
 from refpca.engine.integers.product import Matrix, dot, transpose
 from refpca.errors import InputError
 from refpca.formulas import whole_numbers
@@ -57,7 +59,7 @@ class Covariance:
     def trace(self) -> Fraction:
         if self.squared_scales is None:
             tops, bottom = whole_numbers(self.variances)
-            return Fraction(sum(tops), bottom)
+            return fraction(sum(tops), bottom)
         pairs = zip(self.variances, self.squared_scales, strict=True)
         return sum((variance / square for variance, square in pairs), Fraction(0))
 
@@ -68,7 +70,7 @@ def variable_names(names: Sequence[str] | None, width: int) -> tuple[str, ...]:
 
 def rational_matrix(core: Matrix, unit: Fraction) -> Pencil:
     """unit * core, in lowest terms."""
-    content = gcd(*(gcd(*row) for row in core)) or 1
+    content = common_factor(list(chain.from_iterable(core))) or 1
     if content > 1:
         core = [[entry // content for entry in row] for row in core]
     return Pencil(core, [unit * content] * len(core))

@@ -95,7 +95,8 @@ class Solver:
         self._minimal: list[Polynomial] = []
         self._points: set[Fraction] = set()  # eigenvalues that an earlier spectrum gave exactly
         # One fine enclosure serves the later, coarser ones.
-        finest = matrix.enclose(min(bits, max_bits) + tuning.ENCLOSURE_GUARD_BITS)
+        spare = tuning.FOCUS_SPARE_BITS * self._is_few(range(self._leading))
+        finest = matrix.enclose(min(bits, max_bits) + tuning.ENCLOSURE_GUARD_BITS + spare // 2)
         self._searched = _for_the_search(matrix, finest)
         start = (guesser or guess)(self._searched)
         self._state = self._solve(start, Goal(bits, 0, max_bits, range(self._leading)))

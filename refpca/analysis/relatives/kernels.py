@@ -8,12 +8,12 @@ from math import comb, factorial, lcm, prod
 
 from refpca.data.table import Table
 from refpca.engine.bounds.derived import Enclosed
-from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.bounds.enclosure import Enclosure, common_unit
 from refpca.engine.bounds.interval import magnitude, power_of_two
 from refpca.engine.bounds.matrices import Gram
 from refpca.engine.bounds.rounded import decimal_context
 from refpca.engine.integers.backends import product
-from refpca.engine.integers.product import dot, transpose
+from refpca.engine.integers.product import dot, shifted, transpose
 from refpca.progress import track
 
 KERNELS = ("gaussian", "linear", "polynomial", "precomputed")
@@ -23,14 +23,16 @@ _TABLE_BITS = 10
 def centred(between: Enclosure, within: Enclosure) -> Enclosure:
     """Centre any rows' kernel with the fitted rows, given those rows' kernel with themselves."""
     n = len(within.rows)
-    column_means = Enclosure(
-        [list(map(sum, transpose(within.rows)))] * len(between.rows),
-        n * within.radius,
-        within.unit / n,
-    )
-    shifted = between.minus_exactly(column_means)
-    rows = [[n * x - total for x in row] for row in shifted.rows for total in [sum(row)]]
-    return Enclosure(rows, 2 * n * shifted.radius, shifted.unit / n)
+    means = Enclosure([list(map(sum, transpose(within.rows)))], n * within.radius, within.unit / n)
+    means = means.in_units(common_unit(between.unit, means.unit))
+    lift = int(between.unit / means.unit)
+    offsets = [n * mean - total for total in [sum(means.rows[0])] for mean in means.rows[0]]
+    rows = [
+        [scale * x - (total + offset) for x, offset in zip(row, offsets, strict=True)]
+        for row in between.rows
+        for scale, total in [(n * lift, lift * sum(row))]
+    ]
+    return Enclosure(rows, 2 * n * (lift * between.radius + means.radius), means.unit / n)
 
 
 @dataclass(frozen=True)
@@ -106,14 +108,12 @@ def _exponentials(squares: set[int], slope: Fraction, bits: int) -> dict[int, in
     if len(squares) <= 2 * len(shifts) * base or not shifts:
         return {square: _exp_minus(slope * square, bits) for square in track(squares, "kernel")}
     fine = bits + (4 * len(shifts)).bit_length()
-    tables = {s: [_exp_minus(slope * (d << s), fine) for d in range(base)] for s in shifts}
-    found = {}
-    for square in track(squares, "kernel"):
-        value = 1 << fine
-        for shift, table in tables.items():
-            value = value * table[(square >> shift) % base] >> fine
-        found[square] = value >> fine - bits
-    return found
+    listed, values = list(squares), [1 << fine] * len(squares)
+    for shift in track(shifts, "kernel"):
+        table = [_exp_minus(slope * (digit << shift), fine) for digit in range(base)]
+        pairs = zip(values, listed, strict=True)
+        values = [value * table[square >> shift & base - 1] >> fine for value, square in pairs]
+    return dict(zip(listed, shifted([values], bits - fine)[0], strict=True))
 
 
 def _exp_minus(x: Fraction, bits: int) -> int:

@@ -30,7 +30,7 @@ from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import Interval, power_of_two, sign
 from refpca.engine.bounds.matrices import SymmetricMatrix
 from refpca.engine.integers.backends import fastest_form, product
-from refpca.engine.integers.bigint import ceil_sqrt
+from refpca.engine.integers.bigint import ceil_sqrt, fraction, hastened
 from refpca.engine.integers.lists import Integers, check_shapes
 from refpca.engine.integers.product import (
     Matrix,
@@ -100,7 +100,7 @@ class Spectrum:
 
 
 def _ceil_div(top: int, bottom: int) -> int:
-    return -(-top // bottom)
+    return -int(-hastened(top) // bottom)
 
 
 def _ceil_shift(value: int, bits: int) -> int:
@@ -214,7 +214,7 @@ def certify(symmetric: SymmetricMatrix, proposal: Proposal, accuracy: int) -> Sp
         if any(gap <= radii[k] for gap in gaps):
             raise Unproved("two intervals overlap")
         s = _ceil_div(es[k] * one, min(gaps)) if gaps else 0
-        error = Fraction(gs[k] + 2 * s, one) if 2 * s <= one else None
+        error = fraction(gs[k] + 2 * s, one) if 2 * s <= one else None
         interval = Interval(middles[k] - radii[k], middles[k] + radii[k], unit)
         clusters += [Cluster(group, interval, error)] * len(group)
     return Spectrum(_SEAL, tuple(clusters), pairs.vectors.take(order), bits)

@@ -36,7 +36,9 @@ def sharpened(entries: Encloser, bits: int) -> Enclosure:
 
 
 def symmetric_part(matrix: Enclosure) -> Enclosure:
-    total = matrix + matrix.T
+    if (mirrored := matrix.T) == matrix:
+        return matrix
+    total = matrix + mirrored
     return Enclosure(total.rows, total.radius, total.unit / 2)
 
 

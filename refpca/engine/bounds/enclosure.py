@@ -9,6 +9,7 @@ from operator import add, mul
 
 from refpca.engine.bounds.interval import Interval, magnitude, power_of_two
 from refpca.engine.integers.backends import product
+from refpca.engine.integers.bigint import divided, multiplied
 from refpca.engine.integers.product import Matrix, largest_row_sum, length, shifted, transpose
 
 
@@ -57,8 +58,7 @@ class Enclosure:
 
     def minus_exactly(self, other: "Enclosure") -> "Enclosure":
         """On a grid that is finer than both, so that nothing is rounded."""
-        a, b = self.unit, other.unit
-        unit = Fraction(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator))
+        unit = common_unit(self.unit, other.unit)
         return self.in_units(unit) - other.in_units(unit)
 
     def __matmul__(self, other: "Enclosure") -> "Enclosure":
@@ -77,7 +77,7 @@ class Enclosure:
 
     def in_units(self, unit: Fraction) -> "Enclosure":
         """The same matrix on another grid. Rounding down adds at most one unit."""
-        ratio = self.unit / unit
+        ratio = divided(self.unit, unit)
         if ratio == power_of_two(magnitude(ratio)):
             rows = shifted(self.rows, magnitude(ratio))
         else:
@@ -88,7 +88,7 @@ class Enclosure:
     def trimmed(self, bits: int) -> "Enclosure":
         """Drop low bits until the largest entry has at most `bits`."""
         excess = self.length - bits
-        return self.in_units(self.unit * (1 << excess)) if excess > 0 else self
+        return self.in_units(multiplied(self.unit, 1 << excess)) if excess > 0 else self
 
     def scale_columns(self, factors: Sequence[Interval], bits: int) -> "Enclosure":
         """Multiply column j by factors[j] >= 0, keeping at least `bits` of each factor."""
@@ -104,6 +104,11 @@ class Enclosure:
 
     def scale_rows(self, factors: Sequence[Interval], bits: int) -> "Enclosure":
         return self.T.scale_columns(factors, bits).T
+
+
+def common_unit(a: Fraction, b: Fraction) -> Fraction:
+    """The largest of which both are whole multiples."""
+    return Fraction(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator))
 
 
 def spread(values: Sequence[Fraction]) -> int:

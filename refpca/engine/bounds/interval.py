@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from refpca.engine.integers.bigint import ceil_sqrt, floor_sqrt, hastened
+from refpca.engine.integers.bigint import ceil_sqrt, divided, floor_sqrt, hastened, multiplied
 
 
 def power_of_two(exponent: int) -> Fraction:
@@ -85,21 +85,22 @@ class Interval:
         return int(self.lower * top // bottom), -int(-self.upper * top // bottom)
 
     def __add__(self, other: "Interval") -> "Interval":
-        a, b = (self.unit / other.unit).as_integer_ratio()
+        a, b = divided(self.unit, other.unit).as_integer_ratio()
         lower, upper = self.lower * a + other.lower * b, self.upper * a + other.upper * b
-        return Interval(lower, upper, self.unit / a)
+        return Interval(lower, upper, multiplied(self.unit, Fraction(1, a)))
 
     def __sub__(self, other: "Interval") -> "Interval":
         return self + other.times(-1)
 
     def __mul__(self, other: "Interval") -> "Interval":
         ends = [a * b for a in self.ends for b in other.ends]
-        return Interval(min(ends), max(ends), self.unit * other.unit)
+        return Interval(min(ends), max(ends), multiplied(self.unit, other.unit))
 
     def times(self, factor: Fraction | int) -> "Interval":
-        if factor > 0:
-            return self if factor == 1 else Interval(self.lower, self.upper, self.unit * factor)
-        return Interval(-self.upper, -self.lower, self.unit * -factor) if factor else self.point(0)
+        if factor in (0, 1):
+            return self if factor else self.point(0)
+        lower, upper = self.ends if factor > 0 else (-self.upper, -self.lower)
+        return Interval(lower, upper, multiplied(self.unit, abs(Fraction(factor))))
 
     def reciprocal(self) -> "Interval":
         """1/x, widened by at most a quarter of its width."""

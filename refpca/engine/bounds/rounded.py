@@ -9,7 +9,7 @@ from itertools import repeat
 from operator import add, sub
 from typing import Any, NamedTuple
 
-from refpca.engine.integers.bigint import hastened
+from refpca.engine.integers.bigint import hastened, to_decimal
 
 Bounds = tuple[Fraction, Fraction]
 Mpf = Any  # mpmath ships no type information
@@ -45,11 +45,7 @@ class RoundedNumber(NamedTuple):
         return self.lower * self.unit, self.upper * self.unit
 
     def decimal(self) -> Decimal:
-        # FLINT writes out a long integer far faster than Decimal converts one.
-        mantissa = hastened(self.mantissa)
-        return _EXACT.scaleb(
-            Decimal(mantissa if type(mantissa) is int else str(mantissa)), self.exponent
-        )
+        return _EXACT.scaleb(to_decimal(self.mantissa), self.exponent)
 
 
 class Withheld(RoundedNumber):
@@ -106,13 +102,13 @@ def decimal_text(value: Decimal, digits: int, exponent: int | None = None) -> st
 def brief(value: Fraction) -> str:
     """A few digits of a number, for a message."""
     context = decimal_context(3)
-    return format(context.divide(Decimal(value.numerator), Decimal(value.denominator)), "g")
+    return format(context.divide(to_decimal(value.numerator), to_decimal(value.denominator)), "g")
 
 
 def rounded_towards(value: Fraction, digits: int, way: str) -> Decimal:
     context = decimal_context(digits)
     context.rounding = way
-    return context.divide(Decimal(value.numerator), Decimal(value.denominator))
+    return context.divide(to_decimal(value.numerator), to_decimal(value.denominator))
 
 
 def as_mpf(numbers: Iterable[RoundedNumber], digits: int) -> tuple[Mpf, ...]:

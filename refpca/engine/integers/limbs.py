@@ -181,8 +181,10 @@ class Limbs(Integers):
         return type(self)(self._digits.transpose(0, 2, 1), self._offset)
 
     def take(self, indices: Sequence[int]) -> Self:
-        # Carrying again drops the planes that only the other rows needed.
-        return type(self)(self._planes.take(indices, axis=1), self._offset, self._largest)
+        # Planes that only the other rows needed are dropped: low ones here, high ones in carrying.
+        planes = self._planes.take(indices, axis=1)
+        first = next((k for k, plane in enumerate(planes) if plane.any()), 0)
+        return type(self)(planes[first:], self._offset + first, self._largest)
 
     def _paired(self, other: Self, operation: Any) -> Self:
         check_shapes(self.shape, other.shape)

@@ -5,14 +5,13 @@ tridiagonal. It needs only products of a vector with a matrix, which packed rows
 """
 
 import sys
-from decimal import Decimal, localcontext
-from math import isqrt, sqrt
+from decimal import localcontext
 from operator import mul
 
 from refpca.engine import tuning
 from refpca.engine.bounds.rounded import decimal_context
 from refpca.engine.integers.backends import product
-from refpca.engine.integers.bigint import hastened
+from refpca.engine.integers.bigint import floor_sqrt, hastened
 from refpca.engine.integers.product import (
     Matrix,
     Packing,
@@ -21,7 +20,7 @@ from refpca.engine.integers.product import (
     length,
     shifted,
 )
-from refpca.engine.search.tridiagonal import TridiagonalSolver
+from refpca.engine.search.tridiagonal import in_binary64, in_decimal
 from refpca.extras import accelerator
 from refpca.progress import track
 
@@ -41,11 +40,10 @@ def approximate_eigenvectors(matrix: Matrix, accuracy: int) -> tuple[Matrix, int
     lanczos = _Lanczos(matrix, bits)
     tridiagonal = lanczos.diagonal, lanczos.beside, bits
     if in_floats:
-        weights = TridiagonalSolver(float, sqrt, 2.0**-55, 2).eigenvectors(*tridiagonal)
+        weights = in_binary64().eigenvectors(*tridiagonal)
     else:
         with localcontext(decimal_context(bits * 302 // 1000 + 2)):
-            solver = TridiagonalSolver(Decimal, Decimal.sqrt, 1 / Decimal(1 << bits), 1)
-            weights = solver.eigenvectors(*tridiagonal)
+            weights = in_decimal(bits).eigenvectors(*tridiagonal)
     return shifted(product(weights, lanczos.basis), -bits), bits
 
 
@@ -101,10 +99,10 @@ class _Lanczos:
         self.basis.append(vector)
 
     def _normalised(self, vector: list[int]) -> tuple[list[int], int]:
-        size = isqrt(dot(vector, vector))
+        size = floor_sqrt(dot(vector, vector))
         places = size.bit_length() + 2
-        factor = (1 << self.bits + places) // (size or 1)
-        return [entry * factor >> places for entry in vector], size
+        factor = hastened(1 << self.bits + places) // (size or 1)
+        return [int(entry * factor >> places) for entry in vector], size
 
     def _orthogonalised(self, vector: list[int]) -> tuple[list[int], int]:
         """The unit vector along the part outside the basis, and that part's length."""

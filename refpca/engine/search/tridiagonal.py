@@ -5,12 +5,14 @@ serves binary64 and decimal floating point of any precision.
 """
 
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import Decimal, getcontext
 from itertools import pairwise
+from math import sqrt
 from operator import mul
 from random import Random
 from typing import Generic, TypeVar
 
+from refpca.engine.integers.bigint import floor_sqrt, from_decimal, to_decimal
 from refpca.progress import track
 
 Real = TypeVar("Real", float, Decimal)
@@ -25,11 +27,13 @@ class TridiagonalSolver(Generic[Real]):
     def __init__(
         self,
         number: Callable[[int], Real],
+        whole: Callable[[Real], int],
         root: Callable[[Real], Real],
         roundoff: Real,
         solves: int,
     ) -> None:
         self.number: Callable[[int], Real] = number
+        self.whole: Callable[[Real], int] = whole
         self.root: Callable[[Real], Real] = root
         self.roundoff: Real = roundoff
         self.solves = solves
@@ -42,11 +46,12 @@ class TridiagonalSolver(Generic[Real]):
     def eigenvectors(self, diagonal: list[int], beside: list[int], bits: int) -> list[list[int]]:
         """Input and output are in units of 2^-bits."""
         size, one = len(diagonal), self.number(1 << bits)
-        middle: list[Real] = [entry / one for entry in diagonal]
-        side: list[Real] = [entry / one for entry in beside]
+        unit: Real = 1 / one
+        middle: list[Real] = [self.number(entry) * unit for entry in diagonal]
+        side: list[Real] = [self.number(entry) * unit for entry in beside]
         cuts: list[int] = [i + 1 for i, entry in enumerate(side) if abs(entry) <= self.roundoff]
         return [
-            [0] * start + [int(entry * one) for entry in vector] + [0] * (size - stop)
+            [0] * start + [self.whole(entry * one) for entry in vector] + [0] * (size - stop)
             for start, stop in pairwise([0, *cuts, size])
             for vector in self.unreduced_vectors(middle[start:stop], side[start : stop - 1])
         ]
@@ -98,8 +103,8 @@ class TridiagonalSolver(Generic[Real]):
                 for other in near:
                     along = self.dot(vector, other)
                     vector = [x - along * y for x, y in zip(vector, other, strict=True)]
-                length = self.root(self.dot(vector, vector)) or self.number(1)
-                vector = [entry / length for entry in vector]
+                scale = 1 / (self.root(self.dot(vector, vector)) or self.number(1))
+                vector = [entry * scale for entry in vector]
             vectors.append(vector)
         return vectors
 
@@ -128,3 +133,18 @@ class TridiagonalSolver(Generic[Real]):
             nearer, further = (right - after * nearer - beyond * further) / pivot, nearer
             solution.append(nearer)
         return solution[::-1]
+
+
+def in_binary64() -> TridiagonalSolver[float]:
+    return TridiagonalSolver(float, int, sqrt, 2.0**-55, 2)
+
+
+def in_decimal(bits: int) -> TridiagonalSolver[Decimal]:
+    """For the current context, which must hold so many bits."""
+    return TridiagonalSolver(to_decimal, from_decimal, _root, 1 / to_decimal(1 << bits), 1)
+
+
+def _root(value: Decimal) -> Decimal:
+    """Several times faster than Decimal's own, which rounds correctly."""
+    places = getcontext().prec - value.adjusted() // 2
+    return to_decimal(floor_sqrt(from_decimal(value.scaleb(2 * places)))).scaleb(-places)
