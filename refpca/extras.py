@@ -1,6 +1,7 @@
 """Imports of optional packages, made only when they are used."""
 
 import os
+import sys
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -19,6 +20,11 @@ def _installed(name: str) -> ModuleType | None:
 def accelerator(name: str) -> ModuleType | None:
     """A package of the `fast` extra, unless it is absent or REFPCA_FAST is 0."""
     return None if os.environ.get("REFPCA_FAST") == "0" else _installed(name)
+
+
+def at_hand(name: str) -> ModuleType | None:
+    """An accelerator that is already imported, for work too small to repay the import."""
+    return accelerator(name) if name in sys.modules else None
 
 
 def require(name: str, extra: str) -> ModuleType:

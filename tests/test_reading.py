@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from tables import fuzzing
 
 import refpca
-from refpca.data.cells import as_stored, ratio
+from refpca.data.cells import as_stored, integer_column, ratio
 
 ROWS = [["1.5", "20", "-3"], ["2.25", "1210", "4"], ["0.5", "35", "7"], ["4", "12", "0.125"]]
 CLEAN = list(refpca.pca(ROWS, 12).text.eigenvalues)
@@ -283,3 +283,13 @@ def test_dtype_rounds_as_the_hardware_does(value, exponent):
     value *= F(10) ** exponent
     assert as_stored(value, "float64") == F(float(value))
     assert as_stored(F(float(value)), "float32") == F(float(numpy.float32(float(value))))
+
+
+@pytest.mark.parametrize("length", range(16, 22))
+@pytest.mark.parametrize("decimals", [0, 1, 15])
+def test_cells_about_as_long_as_a_machine_word_are_exact(length, decimals, back_end):
+    nines = "9" * (length - decimals) + ("." + "9" * decimals) * bool(decimals)
+    alike = [nines, "-" + nines, "0" + nines[1:].replace("9", "1")]
+    for cells in (alike, [*alike, "-0.010"], [*alike, "0010e-3"]):
+        tops, bottom = integer_column(cells)
+        assert [F(top, bottom) for top in tops] == list(map(F, cells))

@@ -13,6 +13,7 @@ from operator import methodcaller, mul
 from typing import Any
 
 from refpca.errors import CellError, InputError
+from refpca.extras import at_hand
 
 MAX_EXPONENT = 100_000
 MAX_CELL_LENGTH = 100_000
@@ -25,6 +26,7 @@ _DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eEdD]([+-]?[0-9
 _FRACTION = re.compile(r"([+-]?[0-9]+) ?/ ?([0-9]+)")
 _HEXADECIMAL = re.compile(r"([+-]?)0x(?=\.?[0-9a-f])([0-9a-f]*)(?:\.([0-9a-f]*))?p([+-]?[0-9]+)")
 _DECIMAL_COLUMN = re.compile(r"(?:-?[0-9]{1,200}+(?:\.[0-9]{1,200}+)?+(?:e[+-]?[0-9]{1,3})?\n)*+")
+_WORD_DIGITS = 18
 _NOT_FINITE = frozenset({"inf", "infinity"})
 
 # Significand bits, exponent of the smallest normal number, exponent of the overflow threshold.
@@ -197,9 +199,17 @@ def integer_column(cells: Sequence[Any], dtype: str | None = None) -> tuple[list
 
 @cache
 def _fixed_column(decimals: int) -> re.Pattern[str]:
-    """Lines that all have so many decimals, as programs write them."""
+    """Lines that all have so many decimals, as programs write them, and that fit in 64 bits."""
     tail = rf"\.[0-9]{{{decimals}}}" if decimals else ""
-    return re.compile(rf"(?:-?[0-9]{{1,200}}+{tail}\n)*+")
+    return re.compile(rf"(?:-?[0-9]{{1,{_WORD_DIGITS - decimals}}}+{tail}\n)*+")
+
+
+def _digits(text: str, are_short: bool) -> list[int]:
+    """The integer on each line, once its point is taken out."""
+    text = text.replace(".", "")
+    if are_short and (numpy := at_hand("numpy")):
+        return list(numpy.fromstring(text, numpy.int64, sep="\n").tolist())
+    return list(map(int, text.split()))
 
 
 def _decimal_column(cells: Sequence[str]) -> tuple[list[int], int] | None:
@@ -207,8 +217,9 @@ def _decimal_column(cells: Sequence[str]) -> tuple[list[int], int] | None:
     text = "\n".join(cells).lower() + "\n"
     if text.count("\n") != len(cells):
         return None
-    if _fixed_column(decimals := min(len(cells[0].partition(".")[2]), 200)).fullmatch(text):
-        return list(map(int, text.replace(".", "").split())), 10**decimals
+    decimals = len(cells[0].partition(".")[2])
+    if decimals < _WORD_DIGITS and _fixed_column(decimals).fullmatch(text):
+        return _digits(text, are_short=True), 10**decimals
     if not _DECIMAL_COLUMN.fullmatch(text):
         return None
     if "e" in text:
@@ -219,7 +230,8 @@ def _decimal_column(cells: Sequence[str]) -> tuple[list[int], int] | None:
         ]
     else:
         places = [len(cell.partition(".")[2]) for cell in cells]
-    numerators, counts = list(map(int, text.replace(".", "").split())), set(places)
+    numerators = _digits(text, are_short=max(map(len, cells)) <= _WORD_DIGITS)
+    counts = set(places)
     most = max(0, *counts)
     if counts != {most}:
         powers = {count: 10 ** (most - count) for count in counts}

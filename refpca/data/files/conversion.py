@@ -84,9 +84,10 @@ class Converter:
     def _regular(self, records: list[Record]) -> list[Record]:
         width = len(self.layout.names)
         return [
-            (line, cells if len(cells) == width else cells[:width])
-            for line, cells in records
-            if (len(cells) == width and cells[0][:1] != "#") or self._is_regular(line, cells)
+            record if len(cells) == width else (record[0], cells[:width])
+            for record in records
+            if (len(cells := record[1]) == width and cells[0][:1] != "#")
+            or self._is_regular(*record)
         ]
 
     def _check_sides(self, lines: Sequence[int], columns: Sequence[Sequence[str]]) -> None:

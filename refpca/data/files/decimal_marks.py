@@ -23,7 +23,7 @@ _GROUPED = {
     for mark, other in _OTHER_MARK.items()
 }
 _UNITS = "%$€£¥₹₽₴₩"
-_NEEDS_WORK = {".": re.compile(f"[,{_SPACES}]"), ",": re.compile(f"[.,{_SPACES}]")}
+_NEEDS_WORK = {".": f",{_SPACES}", ",": f".,{_SPACES}"}
 _GROUP_MARKS = re.compile(f"[.{_SPACES}]")
 _HAS_UNIT = re.compile(f"[{_UNITS}]")
 _PLAIN_DECIMAL = re.compile(r"[+\-\u2212]?[0-9]*\.?[0-9]*")
@@ -154,7 +154,7 @@ class Spelling:
         text = "".join(cells)
         if not unit and (text.isascii() or not _HAS_UNIT.search(text)):
             needs_work = _NEEDS_WORK["," if self.doubts_point else self.mark]
-            if "%" not in text and "$" not in text and not needs_work.search(text):
+            if not any(sign in text for sign in f"%${needs_work}"):
                 return cells
             if self.mark == "," and not _GROUP_MARKS.search(text) and not _HAS_UNIT.search(text):
                 return [cell.replace(",", ".") for cell in cells]
@@ -179,7 +179,7 @@ class Spelling:
         return number
 
     def _with_point(self, cell: str, row: int) -> str:
-        if not _NEEDS_WORK[","].search(cell):
+        if set(cell).isdisjoint(_NEEDS_WORK[","]):
             return cell
         own = _with_point(cell, self.mark)
         if own and self.certain:

@@ -6,7 +6,7 @@ The crossovers come from timings. They choose among exact methods, so they canno
 from refpca.engine import tuning
 from refpca.engine.integers.lists import FlintLists, Integers, Lists
 from refpca.engine.integers.product import Matrix, length, plain_product, transpose
-from refpca.extras import accelerator
+from refpca.extras import accelerator, at_hand
 from refpca.progress import track
 
 
@@ -46,10 +46,10 @@ def _product_form(shape: tuple[int, int, int], a: int, b: int) -> type[Integers]
     height, inner, width = shape
     if min(a, b) >= 4 * tuning.FLINT_MATRICES_FROM_BITS:
         return _flint() or Lists
-    if (
-        min(shape) < tuning.ACCELERATE_FROM_SIDE
-        or height * inner * width * (a + b) < tuning.ACCELERATE_FROM_WORK
-    ):
+    # The larger factor converts cheaply if its entries fit in a word, and then any shape repays it.
+    is_cheap = (a if height > width else b) < 64 and inner >= tuning.ACCELERATE_FROM_SIDE
+    is_thin = min(shape) < tuning.ACCELERATE_FROM_SIDE and not (is_cheap and at_hand("numpy"))
+    if is_thin or height * inner * width * (a + b) < tuning.ACCELERATE_FROM_WORK:
         return Lists
     suits_limbs = (
         max(a, 16) * max(b, 16) <= tuning.LIMBS_UP_TO_AREA and inner <= tuning.LIMBS_UP_TO_INNER

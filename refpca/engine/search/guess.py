@@ -4,7 +4,6 @@ The Lanczos process, in fixed point and with full reorthogonalisation, makes the
 tridiagonal. It needs only products of a vector with a matrix, which packed rows do quickly.
 """
 
-import sys
 from decimal import localcontext
 from operator import mul
 
@@ -21,7 +20,7 @@ from refpca.engine.integers.product import (
     shifted,
 )
 from refpca.engine.search.tridiagonal import in_binary64, in_decimal
-from refpca.extras import accelerator
+from refpca.extras import accelerator, at_hand
 from refpca.progress import track
 
 FLOAT_ACCURACY = 52
@@ -32,9 +31,8 @@ def approximate_eigenvectors(matrix: Matrix, accuracy: int) -> tuple[Matrix, int
     in_floats = accuracy <= FLOAT_ACCURACY
     bits = 59 if in_floats else accuracy + 2 * len(matrix).bit_length() + 16
     matrix = shifted(matrix, min(0, bits - length(matrix)))
-    # A small matrix does not repay the import of NumPy.
-    suits_numpy = len(matrix) >= tuning.NUMPY_GUESS_FROM_SIZE or "numpy" in sys.modules
-    if in_floats and suits_numpy and (numpy := accelerator("numpy")):
+    find = accelerator if len(matrix) >= tuning.NUMPY_GUESS_FROM_SIZE else at_hand
+    if in_floats and (numpy := find("numpy")):
         vectors = numpy.linalg.eigh(numpy.array(matrix, dtype=float))[1].T
         return numpy.ldexp(vectors, bits).astype(numpy.int64).tolist(), bits
     lanczos = _Lanczos(matrix, bits)
