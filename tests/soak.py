@@ -9,9 +9,11 @@ import json
 import sys
 import time
 from collections import Counter
+from fractions import Fraction
 
 import numpy as np
 from oracle import computed, expected, seeded_case
+from tables import with_spectrum
 
 import refpca
 from refpca.engine.bounds import certify
@@ -24,8 +26,8 @@ KEEP = (None, None, 1, "50%", "75%", "kaiser", "broken-stick")
 
 def larger_problem(seed):
     random = np.random.default_rng(seed)
-    kind, digits = seed // 100 % 7, int(random.choice((3, 15, 30)))
-    p = int(random.integers(2, 41 if kind < 4 else 21))
+    kind, digits = seed // 100 % 10, int(random.choice((3, 15, 30)))
+    p = int(random.integers(2, 21 if kind in (4, 5, 6) else 41))
     rows = random.integers(-9, 10, (p + 3, p))
     if kind == 0:
         return refpca.pca(
@@ -45,8 +47,17 @@ def larger_problem(seed):
         return refpca.eigh(square + square.T + 1j * (square - square.T), digits)
     if kind == 5:
         return refpca.eigh(square + square.T, digits, b=rows.T @ rows + np.eye(p, dtype=int))
-    lags = np.subtract.outer(range(p), range(p))
-    return refpca.eigh(rows[0][np.minimum(lags % p, -lags % p)], digits)
+    if kind == 6:
+        lags = np.subtract.outer(range(p), range(p))
+        return refpca.eigh(rows[0][np.minimum(lags % p, -lags % p)], digits)
+    if kind == 7:
+        scales = 10.0 ** random.uniform(0, random.integers(5, 50), p)
+        return refpca.pca(random.normal(size=rows.shape) * scales, digits)
+    if kind == 8:
+        return refpca.pca(rows, digits, keep=int(random.integers(1, 3)))
+    values = random.integers(-99, 100, p).tolist()
+    values[0] = values[1] * int(random.integers(2)) + Fraction(1, 10 ** int(random.integers(99)))
+    return refpca.eigh(with_spectrum(values, seed), digits)
 
 
 def main(count=20_000, first=0):
