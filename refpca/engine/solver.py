@@ -44,15 +44,20 @@ def _copy(rows: Matrix) -> Matrix:
     return list(map(list, rows))
 
 
+def _grading(matrix: SymmetricMatrix, finest: Enclosure) -> int:
+    """A hint: how many bits lie between the largest and the least scale of a variable."""
+    if finest.radius and not all(row[i] for i, row in enumerate(finest.rows)):
+        finest = matrix.enclose(max(finest.length, min(matrix.likely_depth, tuning.FLOAT_RANGE)))
+    lengths = [row[i].bit_length() for i, row in enumerate(finest.rows)]
+    return (max(lengths) - min(lengths)) // 2
+
+
 def _for_the_search(matrix: SymmetricMatrix, finest: Enclosure) -> Approximable:
     def enclose(bits: int) -> Enclosure:
         own = matrix.enclose(bits)
         return Enclosure(_copy(own.rows), own.radius, own.unit)
 
-    lengths = [row[i].bit_length() for i, row in enumerate(finest.rows)]
-    return Approximable(
-        matrix.size, matrix.likely_depth, (max(lengths) - min(lengths)) // 2, enclose
-    )
+    return Approximable(matrix.size, matrix.likely_depth, _grading(matrix, finest), enclose)
 
 
 class _State(NamedTuple):
