@@ -88,7 +88,7 @@ def test_labels_in_another_order_are_refused():
         lambda: refpca.pca(frame, pair_weights=refpca.ClassWeights(per_row)),
         lambda: plots.scores(refpca.pca(frame), frame.set_axis(list("cbd"), axis=1)),
         lambda: plots.scores(refpca.pca(frame), frame, per_row),
-        lambda: refpca.kernel_pca(frame).transform(frame[list("cba")]),
+        lambda: refpca.kernel_pca(frame).transform(frame.set_axis(list("cbd"), axis=1)),
     ):
         with pytest.raises(refpca.InputError, match=r"another order|differ from those"):
             call()

@@ -12,7 +12,9 @@ from sklearn.decomposition import FastICA
 
 import refpca
 from refpca import InputError
+from refpca.analysis.nets.energy import Cloud, Net
 from refpca.analysis.nets.result import NetResult
+from refpca.data.table import Table
 
 RANDOM = np.random.default_rng(3)
 ANGLES = RANDOM.uniform(0, np.pi, 300)
@@ -187,3 +189,13 @@ def test_each_command_draws(name, cli, examples, write, tmp_path):
 def test_a_picture_of_no_known_kind_is_refused_before_the_table_is_read(name, cli):
     run = cli(name, "absent.csv", "--plot", "a.txt")
     assert run.status == 2 and ".png, .svg or .pdf" in run.err
+
+
+@pytest.mark.parametrize("is_ranked", [False, True])
+def test_the_last_bit_of_a_long_node_decides_a_close_choice(is_ranked):
+    tiny = Fraction(1, 3**400)
+    cloud = Cloud(Table([[0, 10**6, -(10**6)]], [1]), [Fraction(1)])
+    net = Net(2, width=2, is_ranked=is_ranked)
+    for nudge, nearest in ((tiny, 1), (-tiny, 0)):
+        nodes = [[Fraction(1, 7) + nudge], [Fraction(-1, 7)]]
+        assert [choice[0] for choice in cloud.choices(net, nodes)] == [nearest, 0, 1]

@@ -139,7 +139,7 @@ class Solver:
         least = 2 * reached if relative is None else reached + reached // 8 + 16
         if self._is_few(wider):  # so cheap that they may as well get all their digits
             least = max(least, focus_accuracy)
-            goal = Goal(relative or self._bits, least, self.max_bits, sorted(wider))
+            goal = Goal(max(relative or 0, self._bits), least, self.max_bits, sorted(wider))
         else:
             goal = Goal(relative or 0, least, self.max_bits, range(self.matrix.size))
         self._state = self._solve(basis, goal, accuracy)
@@ -195,7 +195,9 @@ class Solver:
         guessed = minimal_polynomial(_copy(matrix), list(scales), len(spans)) or ()
         coefficients = list(guessed[1:])
         starts = start_vectors(max(map(len, spans)), len(matrix))
-        if len(coefficients) != len(spans) or not annihilates(matrix, coefficients, starts):
+        # Each start reaches one more eigenvector of every eigenvalue that has any left.
+        depths = [sum(len(span) > k for span in spans) for k in range(len(starts))]
+        if len(coefficients) != len(spans) or not annihilates(matrix, coefficients, starts, depths):
             return False
         self._equal.update(spans)
         self._minimal = [tuple(c * unit**power for power, c in enumerate(coefficients, 1))]

@@ -5,22 +5,25 @@
 
 A row's weights w_i follow from its choice: one node, or for neural gas an order of all the nodes.
 `choices` minimises E for fixed nodes. For fixed choices E is a convex quadratic in the nodes, which
-is least exactly where they solve `system`. Both are computed without rounding.
+is least exactly where they solve `system`. Neither depends on any rounding.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import product as pairs_of
+from operator import sub
 from typing import Any
 
 from refpca.data.table import Table
+from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.integers.backends import product
-from refpca.engine.integers.product import Matrix, dot, transpose
+from refpca.engine.integers.product import Matrix, dot, largest_row_sum, length, shifted, transpose
 from refpca.engine.search.elimination import Rows, Sparse
 
 Choice = tuple[int, ...]
+_DECIDING_BITS = 80
 
 
 @dataclass(frozen=True)
@@ -77,39 +80,67 @@ class Cloud:
     def __init__(self, table: Table, metric: Sequence[Fraction]) -> None:
         self.table, self.metric, self.height = table, metric, table.height
         self.rows = transpose([*table.columns, [1] * table.height])
+        self._reach = largest_row_sum(self.rows)
 
     def square(self, vector: Sequence[Any]) -> Any:
         return sum(g * x * x for g, x in zip(self.metric, vector, strict=True))
 
-    def costs(self, nodes: Rows, net: Net | None = None) -> tuple[Matrix, Fraction]:
-        """|x - y|^2 - |x|^2 for each row and node, in a unit; for a map, over the neighbourhood."""
+    def _factors(self, nodes: Rows) -> Enclosure:
+        """For each node y, the vector whose product with a row x is |x - y|^2 - |x|^2."""
         triples = zip(self.metric, self.table.denominators, zip(*nodes, strict=True), strict=True)
         factors = [[-2 * g * y / q if q > 1 else -2 * g * y for y in own] for g, q, own in triples]
-        exact = Table.from_cells([*factors, list(map(self.square, nodes))]).enclosure()
-        if net and net.decay and not net.is_ranked:
-            weights, bottom = net.neighbourhood
-            return product(self.rows, transpose(product(weights, exact.rows))), exact.unit / bottom
-        return product(self.rows, transpose(exact.rows)), exact.unit
+        return Table.from_cells([*factors, list(map(self.square, nodes))]).enclosure()
 
-    def choices(self, net: Net, nodes: Rows) -> tuple[list[Choice], Fraction]:
-        """Each row's best, with ties to the lower node. Also E, less the rows' mean square."""
-        costs, unit = self.costs(nodes, net)
+    def costs(self, nodes: Rows) -> tuple[Matrix, Fraction]:
+        """|x - y|^2 - |x|^2 for each row and node, in a unit."""
+        factors = self._factors(nodes)
+        return product(self.rows, transpose(factors.rows)), factors.unit
+
+    def choices(self, net: Net, nodes: Rows) -> list[Choice]:
+        """Each row's best, with ties to the lower node.
+
+        Exact nodes are very long, so their leading bits decide first. Dropping the rest moves a
+        cost by less than `_reach` units, so only costs closer than twice that need all the bits.
+        """
+        factors = self._factors(nodes).rows
+        if net.decay and not net.is_ranked:
+            factors = product(net.neighbourhood[0], factors)
+        dropped = max(0, length(factors) - self._reach.bit_length() - _DECIDING_BITS)
+        costs = product(self.rows, transpose(shifted(factors, -dropped)))
+        if dropped and net.size > 1:
+            deciding = (sorted(row)[: net.size if net.is_ranked else 2] for row in costs)
+            gaps = (min(map(sub, own[1:], own)) for own in deciding)
+            close = [i for i, gap in enumerate(gaps) if gap <= 2 * self._reach]
+            exact = product([self.rows[i] for i in close], transpose(factors))
+            for i, row in zip(close, exact, strict=True):
+                costs[i] = row
         if net.is_ranked:
-            (weights,), bottom = net.neighbourhood
-            chosen = [tuple(sorted(range(net.size), key=row.__getitem__)) for row in costs]
-            total = Fraction(
-                dot(weights, list(map(sum, zip(*map(sorted, costs), strict=True)))), bottom
-            )
-        else:
-            least = list(map(min, costs))
-            chosen = [(row.index(cost),) for row, cost in zip(costs, least, strict=True)]
-            total = Fraction(sum(least))
-        energy = total * unit / self.height
+            return [tuple(sorted(range(net.size), key=row.__getitem__)) for row in costs]
+        return [(row.index(min(row)),) for row in costs]
+
+    def _total_cost(self, sums: Matrix, nodes: Rows) -> Fraction:
+        factors = self._factors(nodes)
+        return sum(map(dot, sums, factors.rows)) * factors.unit / self.height
+
+    def mean_cost(self, nodes: Rows, assignments: Sequence[int]) -> Fraction:
+        """The mean of |x - y|^2 - |x|^2, where y is the node assigned to the row x."""
+        return self._total_cost(self._sums(len(nodes), assignments), nodes)
+
+    def energy(self, net: Net, nodes: Rows, chosen: Sequence[Choice]) -> Fraction:
+        """E, less the rows' mean square."""
+        sums, bottom = self._pulled(net, chosen)
+        energy = self._total_cost(sums, nodes) / bottom
         for stiffness, terms in net.springs():
             scaled = ([int(c * len(terms) - c) * y for y in nodes[j]] for j, c in terms.items())
             combined = list(map(sum, zip(*scaled, strict=True)))
             energy += stiffness * self.square(combined) / (len(terms) - 1) ** 2
-        return chosen, energy
+        return energy
+
+    def _sums(self, size: int, assignments: Iterable[int]) -> Matrix:
+        members = [[[0] * len(self.rows[0])] for _ in range(size)]
+        for node, row in zip(assignments, self.rows, strict=True):
+            members[node].append(row)
+        return [list(map(sum, zip(*own, strict=True))) for own in members]
 
     def _pulled(self, net: Net, chosen: Sequence[Choice]) -> tuple[Matrix, int]:
         """Each node's weighted sum of the rows, then its weight; and their denominator."""
@@ -119,10 +150,7 @@ class Cloud:
             return product(
                 transpose([[by_rank[r] for r in own] for own in ranks]), self.rows
             ), bottom
-        members = [[[0] * len(self.rows[0])] for _ in range(net.size)]
-        for (node,), row in zip(chosen, self.rows, strict=True):
-            members[node].append(row)
-        sums = [list(map(sum, zip(*own, strict=True))) for own in members]
+        sums = self._sums(net.size, (node for (node,) in chosen))
         if not net.decay:
             return sums, 1
         return product(transpose(net.neighbourhood[0]), sums), net.neighbourhood[1]

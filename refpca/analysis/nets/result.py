@@ -37,7 +37,7 @@ class NetResult(ExactResult):
     ) -> None:
         self._problem = name, table, metric, net, nodes, digits
         self._cloud, self._net, self._nodes = Cloud(table, metric), net, nodes
-        self._chosen, energy = self._cloud.choices(net, nodes)
+        self._chosen = self._cloud.choices(net, nodes)
         if not self._cloud.is_placed(net, nodes, self._chosen):
             raise InputError("the nodes are not a fixed point; fit the net again")
         columns, height = (
@@ -46,9 +46,8 @@ class NetResult(ExactResult):
         )
         mean_square = sum(g * Fraction(dot(x, x), height * q * q) for g, x, q in columns)
         variance = mean_square - sum(g * Fraction(sum(x), height * q) ** 2 for g, x, q in columns)
-        costs, unit = self._cloud.costs(nodes)
-        lost = sum(row[j] for row, j in zip(costs, self.assignments, strict=True)) * unit / height
-        self._energy: Fraction = energy + mean_square
+        lost = self._cloud.mean_cost(nodes, self.assignments)
+        self._energy: Fraction = self._cloud.energy(net, nodes, self._chosen) + mean_square
         self._share = 1 - (lost + mean_square) / variance
         title = f"{name} of {counted(net.size, 'node')} for {counted(height, 'row')}"
         super().__init__(digits, title, [FIXED_POINT])
@@ -91,7 +90,7 @@ class NetResult(ExactResult):
 
     def assign(self, rows: Data) -> tuple[int, ...]:
         """The node of each new row, by the rule of the fit."""
-        return tuple(own[0] for own in self._cloud_of(rows).choices(self._net, self._nodes)[0])
+        return tuple(own[0] for own in self._cloud_of(rows).choices(self._net, self._nodes))
 
     def project(self, rows: Data) -> Matrix:
         """Each row's nearest point on the nodes and edges. In a tie, the earliest of these wins."""

@@ -28,14 +28,14 @@ _EARLY_STEPS, _ROUGH_STEPS, _TRIAL_STEPS = 12, 500, 2
 _TRIAL_ROWS = 300
 
 
-def relax(cloud: Cloud, net: Net, nodes: Rows, steps: int | None) -> tuple[Rows, Fraction]:
+def relax(cloud: Cloud, net: Net, nodes: Rows, steps: int | None) -> tuple[Rows, list[Choice]]:
     """Assign and place in turn: for so many steps in floats, or for None exactly, to the end.
 
     The exact loop ends, since a step either lowers the energy or leaves the nodes where they are.
     """
     before: list[Choice] = []
-    for step in track(count(), "exact steps") if steps is None else count():
-        chosen, energy = cloud.choices(net, nodes)
+    for step in count() if steps == _TRIAL_STEPS else track(count(), "moving the nodes"):
+        chosen = cloud.choices(net, nodes)
         if chosen == before or step == steps:
             break
         (matrix, right), before = cloud.system(net, chosen), chosen
@@ -45,7 +45,7 @@ def relax(cloud: Cloud, net: Net, nodes: Rows, steps: int | None) -> tuple[Rows,
             rough = [{j: float(x) for j, x in row.items()} for row in matrix]
             found = solve(rough, [list(map(float, row)) for row in right], nodes, _ROUGH_PIVOT)
             nodes = [list(map(round, row)) for row in found]
-    return nodes, energy
+    return nodes, chosen
 
 
 def grid(height: int, width: int) -> Net:
@@ -126,7 +126,7 @@ class Search:
         for a, b in net.edges:
             others = [edge for edge in net.edges if edge != (a, b)]
             yield _tree(net, [*others, (a, new), (b, new)]), with_middle(nodes[a], nodes[b])
-        chosen, _ = sample.choices(net, nodes)
+        chosen = sample.choices(net, nodes)
         for node, place in enumerate(nodes):
             own = [row[:-1] for row, (j,) in zip(sample.rows, chosen, strict=True) if j == node]
             gaps = [sample.square([x - y for x, y in zip(row, place, strict=True)]) for row in own]
@@ -140,10 +140,10 @@ class Search:
         sample = self._cloud([row[:-1] for row in self.rough.rows[::stride]])
         tree, nodes = _tree(net, [(0, 1)]), self._start(1, 2)
         for _ in track(range(2, net.size), "growing"):
-            nodes, _energy = relax(self.rough, tree, nodes, _EARLY_STEPS)
+            nodes, _chosen = relax(self.rough, tree, nodes, _EARLY_STEPS)
             trials = (
                 (own, *relax(sample, own, start, _TRIAL_STEPS))
                 for own, start in self._grown(sample, tree, nodes)
             )
-            tree, nodes, _energy = min(trials, key=lambda trial: trial[2])
+            tree, nodes, _chosen = min(trials, key=lambda trial: sample.energy(*trial))
         return self._finish(tree, nodes)

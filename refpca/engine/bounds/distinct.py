@@ -11,7 +11,8 @@ from math import gcd, lcm
 from operator import index
 
 from refpca.engine.bounds.matrices import SymmetricMatrix
-from refpca.engine.integers.product import Matrix, dot
+from refpca.engine.integers.backends import times
+from refpca.engine.integers.product import Matrix, largest, transpose
 
 _PRIME = (1 << 30) - 35
 
@@ -43,16 +44,21 @@ def _spans(rows: Matrix, size: int) -> bool:
     return True
 
 
-def annihilates(matrix: Matrix, coefficients: Sequence[int], starts: Matrix) -> bool:
-    """True only if f(matrix) = 0, for the monic f with these coefficients after its leading 1."""
-    size, killed = len(matrix), []
-    for start in starts:
-        value = start = [index(start[j]) for j in range(size)]
-        for coefficient in map(index, coefficients):
-            killed.append([x % _PRIME for x in value])  # a polynomial in B, times the start
-            value = [
-                dot(row, value) + coefficient * x for row, x in zip(matrix, start, strict=True)
-            ]
-        if any(value):
-            return False
-    return _spans(killed, size)
+def annihilates(
+    matrix: Matrix, coefficients: Sequence[int], starts: Matrix, depths: Sequence[int] = ()
+) -> bool:
+    """True only if f(matrix) = 0, for the monic f with these coefficients after its leading 1.
+
+    To save time, only depths[k] of the vectors that come from start k need help to span.
+    """
+    size, killed, images = len(matrix), [], times(transpose(matrix))
+    values = starts = [[index(start[j]) for j in range(size)] for start in starts]
+    for step, coefficient in enumerate(map(index, coefficients)):
+        # Each value is a polynomial in B, times its start.
+        useful = (value for k, value in enumerate(values) if not depths or step < depths[k])
+        killed += [[x % _PRIME for x in value] for value in useful]
+        values = [
+            [y + coefficient * x for y, x in zip(image, start, strict=True)]
+            for image, start in zip(images(values), starts, strict=True)
+        ]
+    return not largest(values) and _spans(killed, size)

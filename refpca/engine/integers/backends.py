@@ -3,6 +3,8 @@
 The crossovers come from timings. They choose among exact methods, so they cannot change a result.
 """
 
+from collections.abc import Callable
+
 from refpca.engine import tuning
 from refpca.engine.integers.lists import FlintLists, Integers, Lists
 from refpca.engine.integers.product import Matrix, length, plain_product, transpose
@@ -78,6 +80,12 @@ def product(left: Matrix, right: Matrix) -> Matrix:
         form.of(left[at : at + step]) for at in track(range(0, len(left), step), "multiplying")
     )
     return [row for slab in slabs for row in (slab @ factor).plain()]
+
+
+def times(right: Matrix) -> Callable[[Matrix], Matrix]:
+    """Multiplies by a square matrix again and again, and converts it only once."""
+    held = fastest_form(len(right), length(right)).of(right)
+    return lambda left: (held.of(left) @ held).plain()
 
 
 def gram(rows: Matrix) -> Matrix:

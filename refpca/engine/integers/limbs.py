@@ -165,10 +165,13 @@ class Limbs(Integers):
 
     @cached_property
     def rows(self) -> Matrix:
-        digits = self._digits.transpose(1, 2, 0).astype(numpy.int32).astype("<u2", order="C")
-        texts = digits.view(f"V{2 * digits.shape[2]}")[..., 0].tolist()
-        read = int.from_bytes
-        rows = [[read(text, "little", signed=True) for text in row] for row in texts]
+        digits = self._digits.astype(numpy.int64)
+        if len(digits) * _DIGIT <= 64:
+            rows = numpy.sum([plane << _DIGIT * k for k, plane in enumerate(digits)], 0).tolist()
+        else:
+            words = digits.transpose(1, 2, 0).astype("<u2", order="C")
+            texts, read = words.view(f"V{2 * len(digits)}")[..., 0].tolist(), int.from_bytes
+            rows = [[read(text, "little", signed=True) for text in row] for row in texts]
         return shifted(rows, _DIGIT * self._offset)
 
     @cached_property

@@ -5,7 +5,8 @@ from math import lcm
 from operator import mul
 from random import Random
 
-from refpca.engine.integers.product import Matrix, dot
+from refpca.engine.integers.backends import times
+from refpca.engine.integers.product import Matrix, dot, transpose
 from refpca.engine.search.nullspace import primes
 from refpca.progress import track
 
@@ -19,8 +20,9 @@ def _moments(matrix: Matrix, scales: Sequence[int], degree: int, prime: int = 0)
     """v'G B^k v up to k = 2 degree + 1. With G = 1 / scales, GB is symmetric."""
     common, (vector,) = lcm(*scales), start_vectors(1, len(matrix))
     metric, found = [common // scale for scale in scales], []
+    images = times(transpose(matrix))
     for _ in track(range(degree + 1), "the minimal polynomial"):
-        left, after = list(map(mul, metric, vector)), [dot(row, vector) for row in matrix]
+        left, (after,) = list(map(mul, metric, vector)), images([vector])
         found += [dot(left, vector), dot(left, after)]
         vector = [x % prime for x in after] if prime else after
     return found

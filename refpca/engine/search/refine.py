@@ -108,17 +108,20 @@ class _Refiner:
         self.accuracy, self.idle_accuracy = basis.accuracy, self.goal.most
         self.last: Pairs | None = None
         self.idle: ResidualState | None = None
-        vectors, spare = basis.vectors, tuning.FOCUS_SPARE_BITS * self.may_idle
-        matrix = Held.of(self.matrix, reach + self.guard + 12 + spare)
+        precision = reach + self.guard + 12 + tuning.FOCUS_SPARE_BITS * self.may_idle
+        matrix = Held.of(self.matrix, precision)
+        # A few rows may have been refined far beyond this, and would make all the rows as long.
+        kept = min(basis.bits, precision)
+        vectors = shifted(basis.vectors, kept - basis.bits)
         if self.may_idle:  # rows that stay as they are need few bits, of themselves or the matrix
-            bits = min(basis.bits, basis.accuracy + self.guard + tuning.SPARE_BITS)
-            short = shifted(vectors, bits - basis.bits)
+            bits = min(kept, basis.accuracy + self.guard + tuning.SPARE_BITS)
+            short = shifted(vectors, bits - kept)
             self.trial = self.state_of(matrix.coarse(basis.accuracy), short, bits)
             order = self.descending()
             self.measure()
             if self.idle:
                 vectors = [vectors[order[i]] for i in self.goal.focus]
-        self.trial = self.state_of(matrix, vectors, basis.bits)
+        self.trial = self.state_of(matrix, vectors, kept)
 
     def basis(self) -> Basis:
         states = [self.trial, self.idle] if self.idle else [self.trial]
