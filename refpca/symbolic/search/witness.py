@@ -43,6 +43,10 @@ def _place(index: Index, at: Places) -> int:
     return index.number if index.kind == CONSTANT else at.get(index, 0)
 
 
+def _rational(value: Fraction) -> Any:
+    return QQ(value.numerator, value.denominator)
+
+
 def _entry_names(name: str, height: int, width: int, is_symmetric: bool) -> list[list[str]]:
     def entry(i: int, j: int) -> str:
         return f"{name}_{j}_{i}" if is_symmetric and j < i else f"{name}_{i}_{j}"
@@ -82,6 +86,7 @@ class Replay:
         }
         self.instance = Instance(sizes, values, self.number, self.inverse, self.function)
         self.known: dict[tuple[int, tuple[int, ...]], Any] = {}
+        self.atoms: dict[tuple[str, int, tuple[int, ...]], Any] = {}
         self.trees: dict[int, Dense] = {}
         self.assumed = {
             number: (step.statement, i, j)
@@ -91,7 +96,7 @@ class Replay:
         }
 
     def number(self, value: Fraction) -> Any:
-        return self.domain(QQ(value.numerator, value.denominator))
+        return self.domain.ground_new(_rational(value))
 
     def function(self, expr: Expr, _: Dense) -> Dense:
         return self.instance.values[self.prover.kernel.name_of(expr).removeprefix(SYMMETRIC)]
@@ -117,7 +122,12 @@ class Replay:
         return [dict(zip(indices, chosen, strict=True)) for chosen in product(*ranges)]
 
     def atom(self, atom: Atom, at: Places) -> Any:
-        where = [_place(index, at) for index in atom.indices]
+        key = atom.name, atom.power, tuple(_place(index, at) for index in atom.indices)
+        if key not in self.atoms:
+            self.atoms[key] = self._atom(atom, key[2])
+        return self.atoms[key]
+
+    def _atom(self, atom: Atom, where: Sequence[int]) -> Any:
         kind, rest = atom.name[0], atom.name[1:]
         if kind == DELTA:
             return self.number(Fraction(where[0] == where[1]))
@@ -135,14 +145,14 @@ class Replay:
         return (entry if atom.power > 0 else self.inverse(entry)) ** abs(atom.power)
 
     def poly(self, poly: Poly, at: Places) -> Any:
-        total = self.domain.zero
+        terms = []
         for monomial, coefficient in poly.terms.items():
             for inner in self.places(sorted(indices_of(monomial, BOUND))):
-                total += prod(
-                    (self.atom(atom, {**at, **inner}) for atom in monomial),
-                    start=self.number(coefficient),
-                )
-        return total
+                here = {**at, **inner}
+                factors = [self.atom(atom, here) for atom in monomial]
+                if all(factors):
+                    terms.append(prod(factors, start=self.domain.one) * _rational(coefficient))
+        return self.domain.add(*terms)
 
     def entry(self, statement: Statement, i: Index, j: Index, at: Places) -> Any:
         if id(statement) not in self.trees:
@@ -169,9 +179,9 @@ class Replay:
                     for k, indices in term.uses
                 ]
                 multiplier = self.poly(term.multiplier, here)
-                total += prod(
-                    factors, start=multiplier if is_zero else multiplier**2
-                ) * self.number(term.weight)
+                total += prod(factors, start=multiplier if is_zero else multiplier**2) * _rational(
+                    term.weight
+                )
         return total
 
     def confirms_step(self, step: Derivation) -> bool:
