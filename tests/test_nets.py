@@ -199,3 +199,10 @@ def test_the_last_bit_of_a_long_node_decides_a_close_choice(is_ranked):
     for nudge, nearest in ((tiny, 1), (-tiny, 0)):
         nodes = [[Fraction(1, 7) + nudge], [Fraction(-1, 7)]]
         assert [choice[0] for choice in cloud.choices(net, nodes)] == [nearest, 0, 1]
+
+
+def test_a_stored_ica_still_unmixes():
+    rows = np.random.default_rng(0).integers(-9, 10, (30, 3))
+    fit = refpca.ica(rows)
+    stored = pickle.loads(pickle.dumps(fit))
+    assert stored.to_json() == fit.to_json() and stored.transform(rows) == fit.transform(rows)

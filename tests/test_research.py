@@ -377,3 +377,15 @@ def test_rational_problems_are_rechecked_and_no_changed_digit_is(name):
             refpca.recheck(certificate | {"data": data})
     with pytest.raises(refpca.Rejected):
         refpca.recheck(certificate | {"data": certificate["data"][1:]})
+
+
+def test_pair_weights_are_read_as_decimals_too():
+    rows = [[1, 2], [3, 1], [0, 7]]
+
+    def weights(a, b):
+        return refpca.ClassWeights("xxy", a, b), [[0, a, b], [a, 0, b], [b, b, 0]]
+
+    for floats, texts in zip(weights(0.1, 0.3), weights("0.1", "0.3"), strict=True):
+        expected = refpca.pca(rows, pair_weights=texts).eigenvalues
+        assert refpca.pca(rows, pair_weights=floats, floats="decimal").eigenvalues == expected
+        assert refpca.pca(rows, pair_weights=floats).eigenvalues != expected

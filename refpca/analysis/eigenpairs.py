@@ -23,6 +23,13 @@ def round_root(square: Fraction, digits: int) -> RoundedNumber:
     return round_correctly(interval, digits, lambda t: sign(square - t * t))
 
 
+def cut_notice(count: int, tie: range) -> str:
+    return (
+        f"keeping {count} cuts through a repeated eigenvalue (components "
+        f"{tie.start + 1} to {tie.stop}); which of its axes are kept is a convention"
+    )
+
+
 class Eigenpairs:
     """The first `count` eigenvalues and eigenvectors of a system, to a precision."""
 
@@ -37,10 +44,7 @@ class Eigenpairs:
 
     def cut_notices(self) -> Iterator[str]:
         if self.count and (tie := self.system.equal_range(self.count - 1)).stop > self.count:
-            yield (
-                f"keeping {self.count} cuts through a repeated eigenvalue (components "
-                f"{tie.start + 1} to {tie.stop}); which of its axes are kept is a convention"
-            )
+            yield cut_notice(self.count, tie)
 
     def shares_of(self, total: Fraction) -> RoundedVector:
         return tuple(self.system.rounded(i, self.digits, 1 / total) for i in range(self.count))

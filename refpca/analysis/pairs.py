@@ -15,6 +15,7 @@ from typing import Any
 from refpca.analysis.covariance import Covariance, Scatter, symmetric_entries
 from refpca.analysis.options import whole_number
 from refpca.data.cells import exact, is_missing
+from refpca.data.floats import decimals_of, reading_floats
 from refpca.data.moments import Sums, check_side
 from refpca.data.table import Data, Table
 from refpca.engine.integers.backends import product
@@ -48,15 +49,19 @@ class RobustWeights:
 PairWeights = ClassWeights | RobustWeights
 
 
-def pair_weighted(table: Table, plain: Covariance, weights: PairWeights | Data) -> Covariance:
+def pair_weighted(
+    table: Table, plain: Covariance, weights: PairWeights | Data, floats: str
+) -> Covariance:
     check_side(table.width)
     if isinstance(weights, ClassWeights):
+        if floats == "decimal":
+            weights = ClassWeights(weights.labels, *decimals_of([weights.within, weights.between]))
         core, unit = _by_class(table, weights)
     elif isinstance(weights, RobustWeights):
         rounded = _RoundedReciprocals(table, plain.squared_scales, weights.digits)
         core, unit = _by_pair(table, rounded.rows()), rounded.unit
     else:
-        core, unit = _by_matrix(table, weights)
+        core, unit = _by_matrix(table, reading_floats(weights, floats))
     scatter = Scatter(core, table.denominators, unit)
     matrix = scatter.scaled(plain.squared_scales)
     return replace(plain, matrix=matrix, variances=scatter.diagonal(), divisor=None, whitens=False)

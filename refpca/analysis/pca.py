@@ -106,7 +106,7 @@ def pca(
         table = whole_table(rows)
         moments = Moments.of_table(table)
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))
-        weighted = pair_weighted(table, plain, pair_weights)
+        weighted = pair_weighted(table, plain, pair_weights, floats)
         result = PCAResult(weighted, precision, rule, guesser, notices)
         result._fills = fills
         return result._reading(floats)

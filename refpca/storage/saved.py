@@ -229,6 +229,17 @@ KINDS = {
         },
         lambda r: r._problem,
     ),
+    "ica": Kind(
+        "analysis.general.ica.ICAResult",
+        {
+            "moments": sequence(sequence(RATIONALS)),
+            "mean": RATIONALS,
+            "names": NAMES,
+            "height": COUNT,
+            "precision": _PRECISION,
+        },
+        lambda r: r._problem,
+    ),
     "frechet_mean": Kind(
         "analysis.relatives.frechet.FrechetResult",
         {"costs": RATIONALS, "names": NAMES, "digits": _DIGITS},

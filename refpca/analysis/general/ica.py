@@ -5,14 +5,15 @@ K = mean(r^2 x x'). If x mixes independent sources, each v picks one out, and la
 source's excess kurtosis. K and C are rational, so this is a certified problem with a second matrix.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from operator import mul
-from typing import Any
+from typing import Any, Self
 
 from refpca.analysis.base import Labels, Matrix, matrix, vector
 from refpca.analysis.covariance import variable_names
 from refpca.analysis.eigenpairs import RoundedGrid, RoundedVector
-from refpca.analysis.general.eigh import GeneralEighResult, general_eigh
+from refpca.analysis.general.eigh import general_eigh
 from refpca.analysis.general.results import GeneralResult
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS, Precision
 from refpca.data.frames import new_table, without_text
@@ -33,17 +34,28 @@ MOST_VARIABLES = 60
 class ICAResult(GeneralResult):
     """The source with the heaviest tails comes first, and the flattest last."""
 
-    def __init__(self, solved: GeneralEighResult, table: Table, mean: tuple[Fraction, ...]) -> None:
-        self._solved, self._mean, pairs = solved, mean, solved._pairs
-        self._names, self._height = table.names, table.height
-        ties = dict.fromkeys(pairs.system.equal_range(k) for k in range(table.width))
+    def __init__(
+        self,
+        moments: list[list[list[Fraction]]],
+        mean: Sequence[Fraction],
+        names: Sequence[str] | None,
+        height: int,
+        precision: Precision,
+    ) -> None:
+        self._problem = moments, mean, names, height, precision
+        self._solved = general_eigh(moments, precision, None, False, False)
+        self._mean, self._names, pairs = mean, names, self._solved._pairs
+        ties = dict.fromkeys(map(pairs.system.equal_range, range(len(mean))))
         notices = [
             f"components {tie.start + 1} to {tie.stop} tie, so this method cannot tell those "
             "sources apart; their directions are a convention"
             for tie in ties
             if len(tie) > 1
         ]
-        self._start(pairs, f"Independent components of {counted(table.height, 'row')}", notices)
+        self._start(pairs, f"Independent components of {counted(height, 'row')}", notices)
+
+    def _saved_as(self) -> Self:
+        return self
 
     def certificate(self, *arguments: Any, **options: Any) -> dict[str, Any]:
         raise InputError("ica has no certificate; check its digits with eigh(K, b=C)")
@@ -133,7 +145,7 @@ def ica(rows: Data, digits: int = DEFAULT_DIGITS, *, max_bits: int = DEFAULT_MAX
             f"ica takes at most {MOST_VARIABLES} columns; give the scores of the leading components"
         )
     mean = Moments.of_table(table).mean
-    solved = general_eigh(_moment_matrices(table.minus(mean)), precision, None, False, False)
-    result = ICAResult(solved, table, mean)._settled()
+    moments = _moment_matrices(table.minus(mean))
+    result = ICAResult(moments, mean, table.names, table.height, precision)._settled()
     result._notices += tuple(notices)
     return result

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from refpca.analysis.eigenpairs import Eigenpairs
+from refpca.analysis.eigenpairs import Eigenpairs, cut_notice
 from refpca.analysis.options import DEFAULT_MAX_BITS, Precision
 from refpca.engine import tuning
 from refpca.engine.bounds.derived import times_i
@@ -141,7 +141,7 @@ class PartialPairs(IntervalPairs):
 
     def cut_notices(self) -> Iterator[str]:
         if self.count and (tie := self._spans[-1]) and tie.stop > self.step * self.count:
-            yield f"keeping {self.count} cuts through a tie; which axes are kept is a convention"
+            yield cut_notice(self.count, range(tie.start // self.step, tie.stop // self.step))
 
     def open_notices(self) -> Iterator[str]:
         remedy = f"is withheld, as {self._cap} bits cannot tell; if it is only near, raise max_bits"
