@@ -37,6 +37,12 @@ def decaying(lag: Callable[[int], int]) -> list[list[float]]:
     return [[math.exp(-lag(abs(i - j)) / 5) for j in range(100)] for i in range(100)]
 
 
+def laplacian() -> list[list[int]]:
+    """Of a 20 x 20 grid, which has some 200 irrational ties."""
+    cells = [divmod(k, 20) for k in range(400)]
+    return [[4 * (a == b) - (math.dist(a, b) == 1) for b in cells] for a in cells]
+
+
 def distances() -> list[list[float]]:
     points = normal(1000, 4)
     return [[round(math.dist(a, b), 4) for b in points] for a in points]
@@ -78,6 +84,7 @@ CASES = {
     "circulant-100": on(
         lambda: decaying(lambda lag: min(lag, 100 - lag)), lambda a: refpca.eigh(a, 50)
     ),
+    "laplacian-400": on(laplacian, lambda a: refpca.eigh(a, 50)),
     "scores-1000x4": on(lambda: normal(1000, 4), lambda a: refpca.pca(a).transform(a)),
     "linear-kernel-1000x4": on(lambda: normal(1000, 4), refpca.kernel_pca),
     "cubic-kernel-1000x4": on(
@@ -89,6 +96,10 @@ CASES = {
     "scaling-1000": on(distances, lambda a: refpca.classical_mds(a, keep=2)),
     "scaling-1000-rank-4": on(
         squared_distances, lambda a: refpca.classical_mds(a, keep=2, squared=True)
+    ),
+    "scaling-500-doubles": on(
+        lambda: [[math.dist(a, b) for b in points] for points in [normal(500, 4)] for a in points],
+        lambda a: refpca.classical_mds(a, keep=2),
     ),
     "ssa-200000": on(
         lambda: normal(1, 200_000)[0], lambda a: refpca.ssa(a, 50).reconstruct([[0, 1]])
@@ -105,6 +116,7 @@ CASES = {
     "ica-2000x10": on(lambda: normal(2000, 10), refpca.ica),
     "elastic-map-2000x10": on(lambda: normal(2000, 10), refpca.elastic_map),
     "tree-2000x10": on(lambda: normal(2000, 10), refpca.principal_tree),
+    "som-100-nodes": on(lambda: normal(2000, 10), lambda a: refpca.som(a, shape=(10, 10))),
     "gas-2000x10": on(lambda: normal(2000, 10), refpca.neural_gas),
 }
 

@@ -40,6 +40,18 @@ def graded(n: int, p: int) -> list[list[Fraction]]:
     ]
 
 
+def graded_floats(n: int, p: int) -> list[list[float]]:
+    return [[x * 10 ** (-45 * j / p) for j, x in enumerate(row)] for row in floats(n, p)]
+
+
+def rounded_rank_5(n: int, p: int) -> list[list[float]]:
+    return [
+        [sum(map(mul, row, axis)) for axis in axes]
+        for axes in [floats(p, 5)]
+        for row in floats(n, 5)
+    ]
+
+
 def with_spectrum(values: list[Fraction]) -> Callable[[], Work]:
     """A reflection of a diagonal matrix."""
 
@@ -142,6 +154,12 @@ def workloads() -> Iterator[tuple[str, Callable[[], Work], str | None]]:
         generic,
     )
     yield "p = 100 with columns over 50 decades", fitting(lambda: graded(400, 100)), generic
+    yield "doubles over 45 decades", fitting(lambda: graded_floats(400, 100)), "full mantissas"
+    yield (
+        "doubles, rounded from rank 5",
+        fitting(lambda: rounded_rank_5(400, 100)),
+        "full mantissas",
+    )
     yield "64 x 6,830", fitting(lambda: rows(64, 6830)), None
     yield "64 x 6,830, scaled", fitting(lambda: rows(64, 6830), scale=True), "64 x 6,830"
     yield "1,000 x 500", fitting(lambda: rows(1000, 500)), None

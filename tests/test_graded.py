@@ -8,7 +8,7 @@ from mpmath import mp
 from tables import orthogonal, with_spectrum
 
 import refpca
-from refpca.engine.search import refine
+from refpca.engine.search.graded import GradedRefiner
 
 SIZE = 16
 
@@ -22,9 +22,9 @@ def graded(seed=0, decades=30):
 @pytest.fixture
 def graded_runs(monkeypatch):
     """Counts the refinements that the graded route finished."""
-    finished, run = [], refine._GradedRefiner.run
+    finished, run = [], GradedRefiner.run
     monkeypatch.setattr(
-        refine._GradedRefiner, "run", lambda self: finished.append(run(self)) or finished[-1]
+        GradedRefiner, "run", lambda self: finished.append(run(self)) or finished[-1]
     )
     return finished
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import floor
 
 from refpca.engine.integers.product import largest_row_sum
-from refpca.engine.search.refine import Basis
+from refpca.engine.search.planning import Basis
 from refpca.engine.search.residuals import Approximable
 from refpca.errors import InputError
 

@@ -33,8 +33,9 @@ from refpca.engine.bounds.rounding import undecided
 from refpca.engine.integers.product import Matrix
 from refpca.engine.search.minimal import minimal_polynomial, start_vectors
 from refpca.engine.search.nullspace import null_vectors
+from refpca.engine.search.planning import Basis, Goal
 from refpca.engine.search.recognise import recognise
-from refpca.engine.search.refine import Basis, Goal, afresh, guess, refine
+from refpca.engine.search.refine import afresh, guess, refine
 from refpca.engine.search.residuals import Approximable
 
 Guesser = Callable[[Approximable], Basis]

@@ -54,9 +54,10 @@ FLINT_GAIN = 400
 """Below this, FLINT's time goes on its calls and not on the digits."""
 LEAST_GAIN, LEAST_ACCURACY, MOST_STALLS = 8, 24, 3
 """Short of these, solving afresh is the better way on."""
-GROUP_GAIN, GROUP_DEPTH = 20, 90
+GROUP_GAIN, GROUP_DEPTH = 20, 130
 """Gaining 20 bits a step keeps a group's own problem within binary64. That pays for gaps down to
-2^-90 of the norm; past that, groups are kept larger (workloads: graded)."""
+2^-130 of the norm, which takes in what the rounding of doubles adds to a table of low rank; past
+that, groups are kept larger (workloads: graded)."""
 USUAL_GAP_DEPTH = 24
 """The first goal allows for gaps this many bits below the norm."""
 SLACK_BITS = 3
