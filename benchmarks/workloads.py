@@ -105,6 +105,10 @@ def fitting_wide_file() -> Work:
     return command("fit", csv_file(1000, 500), "--digits", "50", "--format", "json")()
 
 
+def fitting_widest_file() -> Work:
+    return command("fit", csv_file(10, 100_000), "--keep", "2")()
+
+
 def with_numpy() -> Work:
     script = (
         "import numpy as n, sys; n.linalg.eigh(n.cov(n.loadtxt(sys.argv[1], delimiter=',', "
@@ -134,6 +138,7 @@ def workloads() -> Iterator[tuple[str, Callable[[], Work], str | None]]:
     yield "check --adapter numpy", command("check", "--adapter", "numpy"), None
     yield "prove", command("prove"), None
     yield "fit 1,000 x 500, 50 digits", fitting_wide_file, None
+    yield "fit 10 x 100,000 --keep 2", fitting_widest_file, None
     example = str(Path(__file__).resolve().parent.parent / "examples/usarrests.csv")
     yield "the README's example", command("fit", example, "--scale", "--digits", "50"), None
     yield "--help", command("--help"), None

@@ -211,7 +211,7 @@ def _centred(
     """The centred rows that carry weight, and their weights over the divisor, in a unit."""
     (masses,), (bottom,) = rows.weights.columns, rows.weights.denominators
     carrying = [i for i, mass in enumerate(masses) if mass]
-    table = rows.table.take_rows(carrying).minus(mean)
+    table = (rows.table if all(masses) else rows.table.take_rows(carrying)).minus(mean)
     return table, [masses[i] for i in carrying], 1 / (divisor * bottom)
 
 

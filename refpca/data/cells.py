@@ -46,7 +46,9 @@ def tidy(text: str) -> str:
 def looks_numeric(text: str) -> bool:
     """Whether the text is spelled as a number, even one too large to accept."""
     text = tidy(text)
-    return any(form.fullmatch(text) for form in (_DECIMAL, _FRACTION, _HEXADECIMAL))
+    return bool(
+        _DECIMAL.fullmatch(text) or _FRACTION.fullmatch(text) or _HEXADECIMAL.fullmatch(text)
+    )
 
 
 def is_missing(value: object) -> bool:

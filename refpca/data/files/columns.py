@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from refpca.data.cells import is_missing
-from refpca.data.files.decimal_marks import Spelling, code_pattern, split_unit
+from refpca.data.files.decimal_marks import Spelling, code_pattern, is_usual_number, split_unit
 from refpca.data.files.headers import Survey, holds_numbers
 from refpca.data.files.identifiers import (
     are_durations,
@@ -22,6 +22,7 @@ from refpca.data.files.options import ReadOptions
 from refpca.data.files.records import Contents, Record
 from refpca.errors import InputError
 from refpca.messages import listing, printable
+from refpca.progress import track
 
 _COLUMNS_THAT_VOTE = 200  # on the decimal mark
 _NO_NAME = re.compile(r"|Unnamed: [0-9]+|\.\.\.[0-9]+")  # as pandas and readr fill an empty one in
@@ -121,7 +122,7 @@ class _Columns:
         self.names = [name or f"x{j + 1}" for j, name in enumerate(given)]
         self.present = [
             [cell.strip() for row in rows if not is_missing(cell := row[j])]
-            for j in range(len(given))
+            for j in track(range(len(given)), "examining columns")
         ]
         self.filled = [j for j, cells in enumerate(self.present) if cells]
         self.empty = [j for j, cells in enumerate(self.present) if not cells]
@@ -139,7 +140,7 @@ class _Columns:
         placing = placing_names(self.names)
         found = {
             j: meaning
-            for j in used
+            for j in track(used, "examining columns")
             if (meaning := what_else(self.names[j], self.present[j], placing, len(used)))
         }
         if not found:
@@ -182,7 +183,8 @@ class _Columns:
         return [j for j in self.filled if j > gap and 2 * len(self.present[j]) <= height]
 
     def units(self, columns: Sequence[int]) -> dict[int, str]:
-        found = {j: Counter(split_unit(cell)[1] for cell in self.present[j]) for j in columns}
+        unusual = (j for j in columns if not all(map(is_usual_number, self.present[j])))
+        found = {j: Counter(split_unit(cell)[1] for cell in self.present[j]) for j in unusual}
         signs = {
             j: [sign for sign, _ in counts.most_common() if sign] for j, counts in found.items()
         }

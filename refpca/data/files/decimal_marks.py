@@ -31,6 +31,8 @@ _WITH_UNIT = re.compile(
     rf"(?P<sign>[+\-\u2212]?)(?P<before>[{_UNITS}]?)\s*(?P<number>[^{_UNITS}]*?)"
     rf"\s*(?P<after>[{_UNITS}]?)"
 )
+is_usual_number = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?").fullmatch
+"""Nearly every cell is one, so asking this first spares a wide file the other tests."""
 _NUMERIC_CODE = re.compile(r"-?[0-9]{1,30}(?:[.,][0-9]{1,30})?(?:[eE][+-]?[0-9]{1,2})?")
 # Excel's guard against conversion, NumPy's repr, and the minus that SAP writes last.
 _WRAPPED = re.compile(r'="(.*)"|(?:np|numpy)\.(?:float|u?int)[0-9]+\((.*)\)|([0-9][0-9.,]*)-')
@@ -78,11 +80,15 @@ def split_unit(cell: str) -> tuple[str, str]:
 def is_number(cell: str) -> bool:
     """Whether the cell is a number with either decimal mark."""
     cell = cell.strip()
+    if cell[:1].isalpha():
+        return False
     return looks_numeric(cell) or any(_with_point(cell, mark) for mark in ".,")
 
 
 def is_measurement(cell: str) -> bool:
     """Whether the cell is meant as a number: also money, a percentage, (5) or infinity."""
+    if is_usual_number(cell):
+        return True
     number = split_unit(cell)[0].strip("()")
     return is_number(number) or number.lower().lstrip("+-") == "inf"
 

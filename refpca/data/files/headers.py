@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from refpca.data.cells import is_missing
-from refpca.data.files.decimal_marks import is_measurement, is_number, roughly
+from refpca.data.files.decimal_marks import is_measurement, is_number, is_usual_number, roughly
 from refpca.data.files.options import ReadOptions
 from refpca.data.files.records import Record, usual_width
 from refpca.data.files.resemblance import TopRow
@@ -22,6 +22,8 @@ def is_comment(cells: Sequence[str]) -> bool:
 
 def holds_numbers(cells: Sequence[str]) -> bool:
     """Whether half of a column is numbers, or all of it but a code or two such as ND."""
+    if all(map(is_usual_number, cells)):
+        return bool(cells)
     present = [cell.strip() for cell in cells if not is_missing(cell)]
     words = [cell for cell in present if not is_measurement(cell)]
     if 2 * len(words) <= len(present):
@@ -32,8 +34,7 @@ def holds_numbers(cells: Sequence[str]) -> bool:
 
 def counts_rows(cells: Sequence[str]) -> bool:
     """Whether a column goes 0, 1, 2, ... or 1, 2, 3, ..."""
-    texts = [cell.strip() for cell in cells]
-    return any(texts == list(map(str, range(start, start + len(texts)))) for start in (0, 1))
+    return any(all(cell.strip() == str(i) for i, cell in enumerate(cells, k)) for k in (0, 1))
 
 
 class Survey:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from math import gcd
 
 from refpca.data.files.decimal_marks import is_number
@@ -69,7 +70,7 @@ def placing_names(names: Collection[str]) -> set[str]:
 
 def _are_pairs(cells: Sequence[str]) -> bool:
     """120/80 and 0/1 are not how anyone writes a fraction."""
-    pairs = [(int(m[1]), int(m[2])) for cell in cells if (m := _PAIR.fullmatch(cell))]
+    pairs = [(int(m[1]), int(m[2])) for m in takewhile(bool, map(_PAIR.fullmatch, cells)) if m]
     bottoms = {bottom for _, bottom in pairs}
     if len(pairs) < len(cells) or (len(bottoms) == 1 and min(bottoms) > 1):
         return False

@@ -85,8 +85,12 @@ def _lacks_diagonal(entries: dict[tuple[int, int], str], diagonal: int, names: i
 
 def is_triangle(records: list[Record]) -> bool:
     """Whether the rows grow or shrink by a number each, as half of a symmetric matrix does."""
-    counts = [sum(is_measurement(_without_stars(cell)) for cell in cells) for _, cells in records]
-    counts = [count for count in counts if count]
+    counts = []
+    for _, cells in records:
+        if count := sum(is_measurement(_without_stars(cell)) for cell in cells):
+            counts.append(count)
+        if count > len(records):
+            return False
     rising = list(range(1, len(counts) + 1))
     return len(counts) > 2 and counts in (rising, rising[::-1])
 
