@@ -1,5 +1,6 @@
 """Columns of very different sizes, and near ties, take routes of their own to the same digits."""
 
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -72,3 +73,10 @@ def test_refining_a_few_rows_gives_the_known_eigenpairs(last, form):
             true, vector = mp.matrix(axis), mp.matrix(vector)
             assert abs(own / mp.convert(value) - 1) < 1e-24
             assert min(mp.norm(true - vector), mp.norm(true + vector)) < 1e-24
+
+
+def test_a_wide_table_may_keep_more_components_than_it_has_rows():
+    third = Fraction(-1000, 3)
+    rows = [[0, 100, 0, 10, 0], [0, 0, third, -10, "0.1"], [0, 0, third, -10, "-0.1"]]
+    fit = refpca.pca(rows, 60, center=False, keep=5)
+    assert fit.decimals.eigenvalues[2:] == (Decimal("0.01"), 0, 0)

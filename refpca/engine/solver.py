@@ -93,7 +93,7 @@ class Solver:
     ) -> None:
         """`leading` is a hint that only so many eigenpairs will be wanted to `bits`."""
         self.matrix, self.max_bits = matrix, max_bits
-        self._bits, self._leading = bits, leading or matrix.size
+        self._bits, self._leading = bits, min(leading or matrix.size, matrix.size)
         self._equal: set[range] = set()
         self._rational: dict[range, Fraction] = {}
         self._attempts: dict[tuple[Polynomial, tuple[range, ...]], bool] = {}
