@@ -4,9 +4,12 @@ import json
 import os
 import subprocess
 import sys
+import time
 from decimal import Decimal
 
 import pytest
+
+from refpca.cli import status
 
 COMMAND = [sys.executable, "-m", "refpca"]
 
@@ -173,3 +176,15 @@ def test_long_work_shows_a_bar_on_a_terminal_and_ctrl_c_is_quiet(write):
         process.send_signal(signal.SIGINT)
         assert process.wait() == 130
     os.close(reader)
+
+
+def test_work_outside_any_loop_shows_the_time_and_leaves_no_trace(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(status, "_SILENCE", 0)
+    monkeypatch.setattr(status, "_TICK", 0.01)
+    deadline = time.monotonic() + 30
+    with status.shown_on_a_terminal():
+        while not status._clock._is_shown and time.monotonic() < deadline:
+            pass
+    shown = capsys.readouterr().err
+    assert "working: " in shown and shown.endswith("\r\x1b[K\r")

@@ -6,13 +6,14 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from refpca import __version__, progress
+from refpca import __version__
 from refpca.cli.paths import check_paths
+from refpca.cli.status import shown_on_a_terminal
 from refpca.errors import InputError, RefpcaError, Undecided
 
 # A command's module is imported only when it runs, which keeps start-up short.
@@ -65,12 +66,6 @@ def _overview() -> Parser:
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     return parser
-
-
-def _bar(items: Iterable[Any], label: str) -> Iterable[Any]:
-    from tqdm import tqdm
-
-    return tqdm(items, desc=label, delay=0.25, leave=False, unit="")
 
 
 @contextmanager
@@ -131,9 +126,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     _replace_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    token = progress.watcher.set(_bar if sys.stderr.isatty() else None)
     try:
-        with _ending_in_order():
+        with _ending_in_order(), shown_on_a_terminal():
             return _run(sys.argv[1:] if arguments is None else arguments)
     except Undecided as error:
         return _complain(f"undecided: {error}", 3)
@@ -149,5 +143,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(error, BrokenPipeError):
             return 141
         return _complain(f"error: cannot write the output ({error.strerror}); give -o FILE", 2)
-    finally:
-        progress.watcher.reset(token)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from refpca.analysis.options import DEFAULT_DIGITS, DEFAULT_MAX_BITS
+from refpca.cli.status import make_way
 from refpca.output.document import Block, Grid, abridged
 from refpca.output.latex import latex_lines
 from refpca.output.printable import Printable
@@ -19,6 +20,7 @@ ALL_FORMATS = (*DOCUMENT_FORMATS, "csv")
 
 
 def notify(notice: str) -> None:
+    make_way()
     with suppress(OSError):  # the result does not depend on anyone reading this
         print(f"refpca: {notice}", file=sys.stderr)
 
@@ -59,7 +61,11 @@ def add_precision_options(parser: ArgumentParser, digits: int = DEFAULT_DIGITS) 
 
 def write_lines(lines: Iterable[str], path: str | None) -> None:
     if path is None or path == "-":
-        sys.stdout.writelines(f"{line}\n" for line in lines)
+        on_terminal = sys.stdout.isatty()
+        for line in lines:
+            if on_terminal:
+                make_way()
+            sys.stdout.write(f"{line}\n")
         return
     with atomic_file(path) as file:
         file.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from threading import Thread
 from typing import TypeVar
 
+from refpca import progress
 from refpca.errors import RefpcaError
 
 Item = TypeVar("Item")
@@ -21,6 +22,7 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    progress.watcher.set(None)  # the terminal is the parent's
     # The parent handles each signal, so that no worker prints a traceback.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for name in ("SIGTERM", "SIGHUP"):
