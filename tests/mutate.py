@@ -1,19 +1,27 @@
 """Mutates the trusted code, one change at a time, and lists the mutants that the tests miss.
 
-    python tests/mutate.py [FILE ...]
+    python tests/mutate.py [--seconds S] [FILE[:LINE,...] ...]
 
-It works on a copy. A survivor matters if it could accept a wrong answer; many only loosen a
-bound, choose another exact method, or change a message.
+It works on a copy. A mutant meets the tests that reach its line, for about S seconds, so a
+survivor may yet fail a slower test. It matters if it could accept a wrong answer; many only loosen
+a bound, choose another exact method, or change a message.
 """
 
+import argparse
 import ast
 import os
+import pickle
+import resource
 import shutil
 import signal
 import sys
 import tempfile
+import time
+from collections import Counter
 from copy import deepcopy
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 NUMERIC = [f"tests/test_{part}.py" for part in ("product", "certificate", "rounding", "canonical")]
@@ -82,63 +90,139 @@ def mutate(node):
     return True
 
 
-# Each mutant runs in a fork of a process that has already imported the slow test libraries.
-def passes(folder, tests):
+class Survey:
+    """Notes how long each test takes, and which lines of these files it reaches."""
+
+    def __init__(self, paths):
+        self.paths, self.lines = set(map(str, paths)), set()
+        self.at_import, self.result = self.lines, {}
+
+    def trace(self, frame, event, argument):
+        if frame.f_code.co_filename not in self.paths:
+            return None
+        self.lines.add((frame.f_code.co_filename, frame.f_lineno))
+        return self.trace
+
+    def pytest_configure(self):
+        sys.settrace(self.trace)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item):
+        self.lines, start = set(), time.process_time()
+        yield
+        self.result[item.nodeid] = time.process_time() - start, self.lines
+        self.result[None] = 0, self.at_import
+        return True
+
+
+class Trial:
+    """Runs these tests in this order, and notes the one that fails."""
+
+    def __init__(self, names):
+        self.names, self.result = names, None
+
+    def pytest_collection_modifyitems(self, items):
+        named = {item.nodeid: item for item in items}
+        items[:] = [named[name] for name in self.names if name in named]
+
+    def pytest_runtest_logreport(self, report):
+        if report.failed:
+            self.result = report.nodeid
+
+
+def run(folder, tests, plugin, seconds):
+    """Whether the tests pass, and the plugin's result. A fork has the slow libraries imported."""
+    note = folder / "result"
+    note.write_bytes(pickle.dumps(None))
     if pid := os.fork():
-        return os.waitpid(pid, 0)[1] == 0
+        return os.waitpid(pid, 0)[1] == 0, pickle.loads(note.read_bytes())
+    try:
+        os.chdir(folder)
+        sys.path.insert(0, str(folder))
+        sys.dont_write_bytecode = False
+        quiet = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(quiet, 1)
+        os.dup2(quiet, 2)
+        resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
+        signal.alarm(seconds)
+        options = ["-x", "--assert=plain", "--tb=no", "-p", "no:xdist", "-p", "no:cacheprovider"]
+        status = pytest.main([*options, *tests], [plugin])
+        note.write_bytes(pickle.dumps(plugin.result))
+        os._exit(status)
+    finally:
+        os._exit(1)
 
-    import pytest
 
-    os.chdir(folder)
-    sys.path.insert(0, str(folder))
-    quiet = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(quiet, 1)
-    os.dup2(quiet, 2)
-    signal.alarm(60)
-    os._exit(
-        pytest.main(
-            ["-x", "--assert=plain", "--tb=no", "-p", "no:xdist", "-p", "no:cacheprovider", *tests]
-        )
-    )
+def chosen(survey, lines, kills, seconds):
+    """Tests that reach the lines: those that have killed most, then a quick case of each test."""
+    at_import = lines & survey[None][1]
+    names = [name for name in survey if name and (at_import or lines & survey[name][1])]
+    cases, turn = Counter(), {}
+    for name in sorted(names, key=lambda name: survey[name][0]):
+        turn[name] = cases[test := name.partition("[")[0]]
+        cases[test] += 1
+    for name in sorted(turn, key=lambda name: (-kills[name] / (0.1 + survey[name][0]), turn[name])):
+        yield name
+        if (seconds := seconds - survey[name][0]) < 0:
+            return
 
 
-def main(files):
+def write(path, source):
+    path.write_text(source)
+    for cached in path.parent.glob(f"__pycache__/{path.stem}.*"):
+        cached.unlink()
+
+
+def try_mutants(folder, file, only, survey, seconds):
+    path, kills, count, survivors = folder / "refpca" / file, Counter(), 0, 0
+    source = path.read_text()
+    for position, node in enumerate(ast.walk(ast.parse(source))):
+        if not mutate(deepcopy(node)) or (only and str(node.lineno) not in only):
+            continue
+        mutant = ast.parse(source)
+        mutate(list(ast.walk(mutant))[position])
+        write(path, ast.unparse(mutant))
+        lines = {(str(path), line) for line in range(node.lineno, node.end_lineno + 1)}
+        names = list(chosen(survey, lines, kills, seconds))
+        files = sorted({name.partition("::")[0] for name in names})
+        limit = 5 + int(2 * sum(survey[name][0] for name in names))
+        passed, killer = run(folder, files, Trial(names), limit) if names else (True, None)
+        count, survivors = count + 1, survivors + passed
+        kills[killer] += 1
+        if passed:
+            text = ast.unparse(node).splitlines()[0][:90]
+            print(f"{file}:{node.lineno}: {text}{'' if names else '  (not reached)'}", flush=True)
+    write(path, source)
+    print(f"{file}: {survivors} of {count} mutants survive", flush=True)
+
+
+def main():
     import flint  # noqa: F401
     import hypothesis  # noqa: F401
     import numpy  # noqa: F401
-    import pytest  # noqa: F401
     import sympy  # noqa: F401
 
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("files", nargs="*", default=TRUSTED)
+    arguments = parser.parse_args()
+    files = {own.partition(":")[0]: own.partition(":")[2] for own in arguments.files}
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        folder, surveys = Path(name).resolve(), {}
         for part in ("refpca", "tests", "examples"):
             shutil.copytree(
                 ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__")
             )
         shutil.copytree(ROOT / "conformance", folder / "refpca/conformance")
-        for file in files or TRUSTED:
-            path = folder / "refpca" / file
-            assert passes(folder, TRUSTED[file]), "the tests must pass unmutated"
-            source = path.read_text()
-            tree, count, survivors = ast.parse(source), 0, 0
-            for position, original in enumerate(ast.walk(tree)):
-                if not mutate(deepcopy(original)):
-                    continue
-                mutant = deepcopy(tree)
-                mutate(list(ast.walk(mutant))[position])
-                path.write_text(ast.unparse(mutant))
-                shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
-                count += 1
-                if passes(folder, TRUSTED[file]):
-                    survivors += 1
-                    print(
-                        f"{file}:{original.lineno}: {ast.unparse(original).splitlines()[0][:90]}",
-                        flush=True,
-                    )
-            path.write_text(source)
-            shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
-            print(f"{file}: {survivors} of {count} mutants survive", flush=True)
+        (folder / "pytest.ini").write_text("[pytest]\naddopts = -m 'not slow'\nmarkers = slow\n")
+        for file, lines in files.items():
+            if (tests := tuple(TRUSTED[file])) not in surveys:
+                paths = [folder / "refpca" / own for own in files]
+                passed, surveys[tests] = run(folder, tests, Survey(paths), 1200)
+                assert passed, "the tests must pass unmutated"
+            only = lines.split(",") if lines else []
+            try_mutants(folder, file, only, surveys[tests], arguments.seconds)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
