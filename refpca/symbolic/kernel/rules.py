@@ -147,7 +147,7 @@ class Kernel:
         self._functions: dict[object, str] = {}  # by the index form of the argument
         self._named: dict[int, tuple[Expr, str]] = {}
         self._slices: set[tuple[tuple[Dim, Dim], Dim]] = set()
-        self._is_stating = True
+        self._is_stating = False  # only `entries` may state, since it records what was read
 
     @property
     def facts(self) -> tuple[Fact, ...]:
