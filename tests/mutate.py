@@ -25,9 +25,12 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 NUMERIC = [f"tests/test_{part}.py" for part in ("product", "certificate", "rounding", "canonical")]
-FORMS = ["tests/test_integers.py"]
+NUMERIC += ["tests/test_solver.py"]
+FORMS = ["tests/test_integers.py", "tests/test_solver.py"]
 REFERENCE = ["tests/test_reference.py"]
+KERNEL = [f"tests/test_{part}.py" for part in ("kernel_guards", "kernel", "laws")]
 SOLVING = [f"tests/test_{part}.py" for part in ("eigh", "certificate", "cliffs", "boundary", "pca")]
+SOLVING += ["tests/test_solver.py"]
 TRUSTED = {
     "engine/integers/product.py": NUMERIC,
     "engine/integers/backends.py": NUMERIC,
@@ -49,7 +52,7 @@ TRUSTED = {
     "reference/eigenpairs.py": REFERENCE,
     "reference/pca.py": REFERENCE,
     **{
-        f"symbolic/kernel/{path.name}": ["tests/test_kernel.py", "tests/test_laws.py"]
+        f"symbolic/kernel/{path.name}": KERNEL
         for path in sorted((ROOT / "refpca/symbolic/kernel").glob("[a-z]*.py"))
     },
     **{
@@ -103,7 +106,8 @@ class Survey:
         self.lines.add((frame.f_code.co_filename, frame.f_lineno))
         return self.trace
 
-    def pytest_configure(self):
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self):
         sys.settrace(self.trace)
 
     @pytest.hookimpl(wrapper=True)
