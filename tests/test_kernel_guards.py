@@ -109,6 +109,13 @@ def test_products_of_slices_have_their_values():
         E.multiply_elementwise(E @ E.T @ A @ E),
         e.ones(1, n) @ E @ e.ones(k),
         e.ones(1, n) @ E.multiply_elementwise(E) @ e.ones(k),
+        E.T @ A @ E,
+        (E.T @ A @ E).trace(),
+        (E @ E.T).trace(),
+        (E.T @ e.eye(n)).multiply_elementwise(E.T) @ v,
+        (E @ E.T).multiply_elementwise(e.eye(n)) @ v,
+        e.ones(1, n) @ (E @ E.T),
+        v.partial_sums().T @ E,
         E @ tall.T,
         e.ones(1, n) @ E @ tall.T,
         E @ tall.T @ e.ones("n+1"),
@@ -119,6 +126,13 @@ def test_products_of_slices_have_their_values():
         ((i, j, poly),) = prover.kernel.entries(expr)
         for at in numeric.places([index for index in (i, j) if index.kind == FREE]):
             assert numeric.poly(poly, at) == true[at.get(i, 0), at.get(j, 0)]
+
+
+def test_a_slice_is_summed_with_the_indices_that_a_delta_joins():
+    i, j, m = free(0), free(1, "k"), free(2)
+    poly = Poly.of(Atom("|0|k", (i, j)), Atom("=", (i, m)))
+    assert poly.summed([i, j, m]).terms == Poly.of(Atom("#k")).terms
+    assert Poly.of(Atom("|k|n+k", (i, i))).summed([i]).terms != Poly.of().terms
 
 
 def test_a_sum_is_over_distinct_free_indices_and_captures_no_other():
@@ -166,6 +180,7 @@ def test_constructions_have_their_values():
         determinant.entries == POINT.value(f.call("det", A)).entries == Dense.exact([[375]]).entries
     )
     for expr, rows in (
+        (f.call("det", f.pick("n", 0, 2).T @ A @ f.pick("n", 0, 2)), [[17]]),
         (1 + x, [[6]]),
         (v.partial_sums(), [[9], [13], [14]]),
         (e.summed(n, lambda i: f.sqrt(v[i, 0])), [[6]]),
@@ -202,6 +217,8 @@ def test_roots_and_logarithms_are_exact_in_close_cases():
     assert 1 / (square_root(3 + 2 * square_root(F(2))) + (1 + square_root(F(2)))) * 2 == (
         square_root(F(2)) - 1
     )
+    with pytest.raises(ZeroDivisionError):
+        1 / (square_root(3 + 2 * square_root(F(2))) - (1 + square_root(F(2))))
     for make in (square_root, logarithm, lambda own: own * own):
         with pytest.raises(Inexact):
             make(two)
