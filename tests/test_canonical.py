@@ -13,7 +13,9 @@ from tables import BITS, fixed
 
 from refpca.engine.bounds import canonical, rounding
 from refpca.engine.bounds.enclosure import Enclosure
+from refpca.engine.integers.product import unit_rows
 from refpca.engine.search.pivots import propose_pivots
+from refpca.errors import Undecided
 
 
 def test_the_longest_column_needs_proof():
@@ -121,3 +123,14 @@ def test_a_wrong_choice_of_basis_is_rejected(fault):
     assert canonical.canonical_basis(projector, 2, propose_pivots).rows == projector.basis.rows
     with pytest.raises(rounding.Unsettled):
         canonical.canonical_basis(projector, 2, lambda *_: proposal)
+
+
+def test_a_complex_basis_must_take_each_imaginary_part_after_its_real_part():
+    def basis(indices):
+        rows = [[x << BITS for x in row] for row in unit_rows(4, indices)]
+        projector = canonical.Projector(Enclosure(rows, 1, F(1, 1 << BITS)), BITS, copies=2)
+        return canonical.canonical_basis(projector, 2, propose_pivots).rows == rows
+
+    assert basis([2, 3])
+    with pytest.raises(Undecided, match="fix a basis"):
+        basis([0, 2])

@@ -72,7 +72,8 @@ class Numeric(Replay):
     def __init__(self, prover, instance):
         self.prover, self.instance, self.sizes = prover, instance, instance.sizes
         self.number, self.inverse = F, lambda value: 1 / value
-        self.domain = type("Rationals", (), {"zero": F(0)})
+        self.atoms = {}
+        self.domain = type("Rationals", (), {"add": lambda *terms: sum(terms)})
 
 
 @pytest.mark.parametrize("seed", range(10))

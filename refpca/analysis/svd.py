@@ -72,11 +72,11 @@ class SVDResult(Result):
         return completed(left, self.rank, self._pairs.count, bits)
 
 
-def completed(rows: Enclosure, rank: int, count: int, bits: int) -> Enclosure:
+def completed(rows: Enclosure, rank: int, count: int, bits: int, copies: int = 1) -> Enclosure:
     """`rank` orthonormal rows in units of 2^-bits, and more by the rule that picks components."""
     if rank == count:
         return rows
-    rest = canonical_basis(Projector(rows, bits, complement=True), count - rank, propose_pivots)
+    rest = canonical_basis(Projector(rows, bits, True, copies), count - rank, propose_pivots)
     return Enclosure(rows.rows[:rank] + rest.rows, max(rows.radius, rest.radius), rows.unit)
 
 

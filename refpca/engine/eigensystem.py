@@ -138,9 +138,8 @@ class Eigensystem:
             if len(span) == 1 and not is_complement:
                 rows.append(oriented(basis.rows[span.start], basis.radius))
                 continue
-            projector = Projector(
-                basis if is_complement else basis.take(span), places, is_complement
-            )
+            space = basis if is_complement else basis.take(span)
+            projector = Projector(space, places, is_complement, self.matrix.copies)
             chosen = canonical_basis(projector, min(span.stop, count) - span.start, propose_pivots)
             rows += chosen.rows
             radius = max(radius, chosen.radius)

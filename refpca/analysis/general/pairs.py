@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from refpca.analysis.eigenpairs import Eigenpairs, cut_notice
 from refpca.analysis.options import DEFAULT_MAX_BITS, Precision
 from refpca.engine import tuning
-from refpca.engine.bounds.derived import times_i
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import Interval
 from refpca.engine.bounds.matrices import Gram, Pencil, SymmetricMatrix
@@ -181,8 +180,6 @@ class PartialPairs(IntervalPairs):
         if finest is None or finest[0] < bits:
             wanted = [step * k + part for k in self.known for part in range(step)]
             finest = self._finest = bits, self.system.vectors_at(wanted, bits)
-            if step > 1:
-                check_paired(finest[1])
         return finest[1]
 
     def rounded_rows(
@@ -204,11 +201,3 @@ class PartialPairs(IntervalPairs):
         proved: dict[int, Row] = dict(zip(known, found, strict=True))
         rows = [proved.get(k, [withheld(bound)] * (step * length)) for k in range(self.count)]
         return rows if step == 1 else [ComplexRow(row) for row in rows]
-
-
-def check_paired(vectors: Enclosure) -> None:
-    """The real rule picks v and then iv, as the complex rule does, unless lengths nearly tie."""
-    for vector, turned in zip(vectors.rows[::2], vectors.rows[1::2], strict=True):
-        pairs = zip(times_i(vector), turned, strict=True)
-        if any(abs(a - b) > 2 * vectors.radius for a, b in pairs):
-            raise Undecided("some entries are too nearly equal to fix a basis; reorder the columns")

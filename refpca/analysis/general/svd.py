@@ -7,7 +7,7 @@ from refpca.analysis.base import matrix, vector
 from refpca.analysis.covariance import variable_names
 from refpca.analysis.eigenpairs import RoundedGrid, RoundedVector
 from refpca.analysis.general.matrices import Scaled, WeightedRows, conjugated
-from refpca.analysis.general.pairs import PartialPairs, check_paired
+from refpca.analysis.general.pairs import PartialPairs
 from refpca.analysis.general.results import GeneralResult
 from refpca.analysis.options import Precision
 from refpca.analysis.stored import StoredRounding
@@ -63,9 +63,7 @@ class GeneralSVDResult(GeneralResult, SVDResult):
                 columns = real_form(entries.enclose(bits), step).T
                 left = (right.trimmed(bits + 8) @ columns).in_units(left.unit)
             if is_whole:
-                left = completed(left, step * len(images), step * pairs.count, bits)
-            if step > 1:
-                check_paired(left)
+                left = completed(left, step * len(images), step * pairs.count, bits, step)
             return conjugated(left, step)
 
         known = pairs.known if is_whole else images

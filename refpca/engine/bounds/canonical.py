@@ -23,6 +23,7 @@ from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import power_of_two
 from refpca.engine.bounds.rounding import Unsettled
 from refpca.engine.integers.product import Matrix, dot, largest, unit_rows
+from refpca.errors import Undecided
 
 _TIE_BITS = 64
 
@@ -71,6 +72,8 @@ class Projector:
     basis: Enclosure
     bits: int
     complement: bool = False
+    copies: int = 1
+    """2 for the real form of a complex space, whose coordinates are re, im, re, im, ..."""
 
     @cached_property
     def _coordinates(self) -> Enclosure:
@@ -116,4 +119,7 @@ def canonical_basis(projector: Projector, count: int, propose: Proposer) -> Encl
             raise Unsettled
         squares = [square - x * x for square, x in zip(squares, vector, strict=True)]
         doubt += square_radius(vector, radius)
+    # The rule gives v and then exactly iv, as the complex rule does, if it picks each re, then im.
+    if projector.copies > 1 and pivots[1::2] != [pivot + 1 for pivot in pivots[:-1:2]]:
+        raise Undecided("some entries are too nearly equal to fix a basis; reorder the columns")
     return Enclosure(nearly.rows, radius, unit)

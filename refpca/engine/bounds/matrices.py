@@ -102,6 +102,8 @@ class Gram(SymmetricMatrix):
     def __init__(
         self, data: Matrix, row_weights: Sequence[Fraction], column_weights: Sequence[Fraction]
     ) -> None:
+        if any(weight.numerator <= 0 for weight in (*row_weights, *column_weights)):
+            raise ValueError("a Gram matrix needs positive weights")
         self.size, self.data = len(data), data
         self.row_weights, self.column_weights = row_weights, column_weights
         self._uniform = column_weights.count(column_weights[0]) == len(column_weights)

@@ -51,7 +51,11 @@ def joined(parts: Sequence[str]) -> list[str]:
 
 
 def without_twins(axes: Axes) -> Axes:
-    """The real rule is the complex one, if it picks each vector's twin next."""
+    """The real rule is the complex one, if it picks each vector's twin next.
+
+    It does unless a length lies at the very edge of the zone of ties. Overlap is a guard against
+    that, and no proof. Only the later vectors of a repeated eigenvalue depend on it.
+    """
     for vector, twin in zip(axes[::2], axes[1::2], strict=True):
         gaps = (a - b for a, b in zip(times_i(vector), twin, strict=True))
         require(all(gap.low <= 0 <= gap.high for gap in gaps), "the basis is not a complex one")

@@ -151,7 +151,7 @@ class Replay:
                 here = {**at, **inner}
                 factors = [self.atom(atom, here) for atom in monomial]
                 if all(factors):
-                    terms.append(prod(factors, start=self.domain.one) * _rational(coefficient))
+                    terms.append(prod(factors, start=self.number(coefficient)))
         return self.domain.add(*terms)
 
     def entry(self, statement: Statement, i: Index, j: Index, at: Places) -> Any:
