@@ -228,8 +228,14 @@ def gram_matrix(
     return Gram(transpose(columns), row_weights, [g * g / (q * q * s) for g, q, s in triples])
 
 
+def check_symmetrize(symmetrize: object) -> None:
+    if is_listing(symmetrize) or symmetrize not in (True, False, None, "mirror"):
+        raise InputError('symmetrize must be True, False or "mirror"')
+
+
 def symmetric_entries(matrix: Data, symmetrize: Symmetrize | None) -> tuple[Matrix, Fraction]:
     """A user's matrix as integers and a unit, checked to be square and exactly symmetric."""
+    check_symmetrize(symmetrize)
     table = whole_table(matrix)
     if table.height != table.width:
         raise InputError(f"the matrix is {table.height} x {table.width}; give a square one")
@@ -238,6 +244,7 @@ def symmetric_entries(matrix: Data, symmetrize: Symmetrize | None) -> tuple[Matr
     rows, columns = entries.rows, transpose(entries.rows)
     if rows == columns:
         return rows, entries.unit
+    check_aligned(matrix, matrix, "columns", "the matrix's index")
     pairs = list(zip(rows, columns, strict=True))
     is_triangular = any(
         not any(any(row[:i]) for i, row in enumerate(side)) for side in (rows, columns)

@@ -103,7 +103,7 @@ def eigh(
     """
     precision, smallest = Precision.checked(digits, max_bits), bool(smallest)
     check_aligned(b, matrix, "index", "b")
-    check_aligned(getattr(b, "T", None), matrix, "columns", "b")
+    check_aligned(b, matrix, "columns", "b", along="columns")
     given = [as_given(own, floats) for own in ([matrix] if b is None else [matrix, b])]
     if uncertainty is not None or any(getattr(own, "is_uncertain", False) is True for own in given):
         from refpca.analysis.general.ranges import uncertain_eigh

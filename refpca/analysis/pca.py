@@ -100,9 +100,9 @@ def pca(
             raise InputError(
                 "pair weights need complete rows and no point weights; drop one or the other"
             )
-        sides = [pair_weights, getattr(pair_weights, "T", None)]
-        for side in [pair_weights.labels] if isinstance(pair_weights, ClassWeights) else sides:
-            check_aligned(side, rows, "index", "pair_weights")
+        labelled = pair_weights.labels if isinstance(pair_weights, ClassWeights) else pair_weights
+        for side in ("index", "columns"):
+            check_aligned(labelled, rows, "index", "pair_weights", along=side)
         table = whole_table(rows)
         moments = Moments.of_table(table)
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))

@@ -179,7 +179,7 @@ def pca_with_gaps(
     max_steps = whole_number(max_steps, "max_steps", 1, _MAX_STEPS_ALLOWED)
     check_aligned(scale, rows, "columns", "scale")
     check_aligned(cell_weights, rows, "index", "cell_weights")
-    check_aligned(getattr(cell_weights, "T", None), rows, "columns", "cell_weights")
+    check_aligned(cell_weights, rows, "columns", "cell_weights", along="columns")
     X, W = _observed(rows, cell_weights)
     n, p = X.shape
     names = variable_names(variables or column_names(rows), p)

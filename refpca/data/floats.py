@@ -7,7 +7,15 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from refpca.data.cells import FLOAT_TYPES, as_stored, ratio
-from refpca.data.table import Data, cell_chunks, column_names, float_type, is_listing, unwrapped
+from refpca.data.table import (
+    Data,
+    axis_labels,
+    cell_chunks,
+    column_names,
+    float_type,
+    is_listing,
+    unwrapped,
+)
 from refpca.errors import InputError
 
 _CELLS_SAMPLED = 500
@@ -79,8 +87,10 @@ class DecimalRows:
     def __init__(self, data: Data) -> None:
         self._data = data
         if (names := column_names(data)) is not None:
-            self.columns = getattr(data, "columns", names) if hasattr(data, "index") else names
-            self.index = getattr(data, "index", None)
+            self.columns = names
+
+    def axis_labels(self, axis: str) -> Any:
+        return axis_labels(self._data, axis)
 
     def __iter__(self) -> Iterator[Sequence[Any]]:
         for chunk in cell_chunks(self._data):

@@ -132,6 +132,10 @@ class TableSource(ABC):
     @abstractmethod
     def row_labels(self) -> Sequence[str] | None: ...
 
+    @abstractmethod
+    def axis_labels(self, axis: str) -> Sequence[str] | None:
+        """Those of the rows ("index") or of the "columns", as they are analysed."""
+
 
 def _is_xarray(data: Data) -> bool:
     return hasattr(data, "coords") and hasattr(data, "dims")
@@ -305,23 +309,29 @@ def whole_table(data: Data, dtype: str | None = None) -> Table:
     return replace(tables[0] if len(tables) == 1 else Table.stack(tables), names=column_names(data))
 
 
-def _labels(data: Any, axis: str) -> Any:
-    """The pandas index of the rows ("index") or "columns" of a pandas or xarray object, if any."""
+def axis_labels(data: Any, axis: str) -> Any:
+    """Those of the rows ("index") or of the "columns", or None if the data have none."""
+    if hasattr(type(data), "axis_labels"):
+        return data.axis_labels(axis)
     if _is_xarray(data):
         position = ("index", "columns").index(axis)
         return (
             data.indexes.get(data.dims[position]) if position < getattr(data, "ndim", 0) else None
         )
-    labels = getattr(data, axis, None)
-    return labels if hasattr(labels, "equals") else None
+    if hasattr(labels := getattr(data, axis, None), "equals"):  # pandas'
+        return labels
+    return column_names(data) if axis == "columns" else None
 
 
-def check_aligned(values: object, data: Data, axis: str, name: str) -> None:
-    """A pandas or xarray object is used by position, so its labels must not say otherwise."""
-    own, labels = _labels(values, "index"), _labels(data, axis)
-    if own is not None and labels is not None:
-        if set(own) == set(labels) and not own.equals(labels):
-            raise InputError(f"{name} is labelled in another order than the data; reindex it")
+def check_aligned(values: object, data: Data, axis: str, name: str, along: str = "index") -> None:
+    """Values are used by position, so their labels `along` one axis must not say otherwise."""
+    if (own := axis_labels(values, along)) is None or (labels := axis_labels(data, axis)) is None:
+        return
+    if hasattr(own, "equals") and own.equals(labels):
+        return
+    own, labels = list(map(str, own)), list(map(str, labels))  # a file's are always text
+    if own != labels and set(own) == set(labels):
+        raise InputError(f"{name} is labelled in another order than the data; reindex it")
 
 
 def row_names(data: Data, given: Iterable[Any] | None, height: int) -> list[str] | None:

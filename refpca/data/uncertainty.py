@@ -74,10 +74,9 @@ def middles_and_radii(data: Data, uncertainty: Any) -> tuple[Table, Table, Table
             )
         middles, radii = map(whole_table, data.middles_and_radii())
         return replace(middles, names=data.names), radii, None
-    # For one number per column, the transpose is itself.
-    check_aligned(getattr(uncertainty, "T", None), data, "columns", "uncertainty")
-    if getattr(uncertainty, "ndim", 1) == 2:
-        check_aligned(uncertainty, data, "index", "uncertainty")
+    is_table = getattr(uncertainty, "ndim", 1) == 2
+    check_aligned(uncertainty, data, "index" if is_table else "columns", "uncertainty")
+    check_aligned(uncertainty, data, "columns", "uncertainty", along="columns")
     if isinstance(data, TableSource):
         table, weights = data.rows_and_weights()
         cells = data.texts() if _is_last_digit(uncertainty) else []

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from operator import mul
 
-from refpca.analysis.covariance import Symmetrize, rational_matrix
+from refpca.analysis.covariance import Symmetrize, check_symmetrize, rational_matrix
 from refpca.data.entries import Entries
 from refpca.data.moments import check_side
 from refpca.engine.bounds.derived import Enclosed, Encloser, real_form, sharpened, symmetric_part
@@ -28,6 +28,7 @@ def conjugated(rows: Enclosure, step: int) -> Enclosure:
 
 def hermitian(entries: Entries, symmetrize: Symmetrize, is_negated: bool = False) -> Encloser:
     """The real form of a matrix, which each enclosure must show to be Hermitian if it can."""
+    check_symmetrize(symmetrize)
     step, size = entries.step, entries.width
     if entries.height != size:
         raise InputError(f"the matrix is {entries.height} x {size}; give a square one")

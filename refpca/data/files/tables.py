@@ -110,6 +110,12 @@ class FileTable(TableSource):
     def row_labels(self) -> Sequence[str] | None:
         return self.whole.labels
 
+    def axis_labels(self, axis: str) -> Sequence[str] | None:
+        layout = self.files[0].layout
+        if axis == "columns" or self.options.diagonal is not None:
+            return self.variables if layout.has_header else None
+        return None if layout.labels is None else self.whole.names
+
     def text_columns(self) -> list[tuple[str, Sequence[str]]]:
         rows = [row for part in self.parts() for row in zip(*part.carried, strict=True)]
         return list(zip(self.carried, zip(*rows, strict=True), strict=True))
