@@ -1,7 +1,9 @@
 """An option has the same effect with each kind of input, or is refused."""
 
+import numpy as np
 import pandas as pd
 import pytest
+import sympy as sp
 
 import refpca
 from refpca import InputError
@@ -50,3 +52,65 @@ def test_a_matrix_is_not_paired_or_averaged_against_its_labels(saved):
 def test_a_misspelt_symmetrize_does_not_average(cell):
     with pytest.raises(InputError, match="symmetrize must be"):
         refpca.eigh([[1, cell], [0, 4]], symmetrize="Mirror")
+
+
+def test_decimals_reach_every_number_of_the_problem():
+    C = [["2.1", "0.3"], ["0.3", "1.7"]]
+    expected = refpca.pca_from_covariance(C, scale=["0.1", "0.3"])
+    assert refpca.pca_from_covariance(C, scale=[0.1, 0.3], floats="decimal") == expected
+    assert refpca.pca(FLOATS, ddof=0.1, floats="decimal") == refpca.pca(TEXTS, ddof="0.1")
+    expected = refpca.pca(TEXTS, uncertainty="0.3").enclosures.mean
+    for radius in (0.3, np.float32([0.3] * 3), [[0.3] * 3] * 5):
+        assert refpca.pca(FLOATS, uncertainty=radius, floats="decimal").enclosures.mean == expected
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.longdouble])
+def test_decimals_are_those_of_a_floats_own_type(dtype):
+    array = np.array(TEXTS).astype(dtype)
+    assert refpca.pca(array, floats="decimal") == refpca.pca(TEXTS)
+    largest = np.finfo(dtype).max
+    assert refpca.eigh(np.array([[largest]]), floats="decimal") == refpca.eigh([[str(largest)]])
+
+
+def test_decimals_are_refused_where_the_floats_are_out_of_reach(tmp_path):
+    np.save(path := tmp_path / "x.npy", FLOATS)
+    for rows in (refpca.read(path), refpca.Moments.of(FLOATS)):
+        with pytest.raises(InputError, match='floats="decimal"'):
+            refpca.pca(rows, floats="decimal")
+
+
+def test_dask_weights_are_joined_by_their_index_or_refused():
+    import dask.array as da
+    import dask.dataframe as dd
+
+    frame, weights = pd.DataFrame(FLOATS), pd.Series([0.1, 0.2, 0.3, 0.7, 0.9])
+    expected = refpca.pca(TEXTS, weights=list(map(str, weights))).eigenvalues
+    rows, backwards = dd.from_pandas(frame, 1), dd.from_pandas(weights[::-1], 1, sort=False)
+    assert refpca.pca(rows, weights=backwards, floats="decimal").eigenvalues == expected
+    array, masses = (da.from_array(own.to_numpy(), 3) for own in (frame, weights))
+    assert refpca.pca(array, weights=masses, floats="decimal").eigenvalues == expected
+    for options in ({"uncertainty": "0.1"}, {"missing": "mean", "floats": "decimal"}):
+        with pytest.raises(InputError, match="compute the weights"):
+            refpca.pca(rows, weights=backwards, **options)
+
+
+def test_every_kind_of_fit_tells_what_it_left_out(saved):
+    for options in ({"uncertainty": "0.01"}, {"pair_weights": refpca.RobustWeights()}):
+        fit = refpca.pca(saved(GAPPY, missing="drop"), **options)
+        assert fit.to_dict()["notices"] == ("dropped 1 row with missing values",)
+    fit = refpca.pca(FRAME.assign(note=list("vwxyz")), uncertainty="0.01")
+    assert fit.notices == ("set aside as text: note",)
+
+
+def test_options_that_cannot_take_effect_are_refused(saved):
+    with pytest.raises(InputError, match="no method"):
+        refpca.pca_from_covariance([[sp.sqrt(2)]], method="als")
+    # The range would lie around the rounded cells, and might miss the written ones.
+    with pytest.raises(InputError, match="not analysed as written"):
+        refpca.pca(saved(FRAME, dtype="float16"), uncertainty="last-digit")
+
+
+def test_a_loaded_fit_reads_the_rows_of_its_certificate_as_it_reads_later_rows(tmp_path):
+    fit = refpca.pca(GAPPY, 8, missing="mean")
+    fit.save(path := tmp_path / "fit.json")
+    assert refpca.load(path).certificate(GAPPY[["c", "a", "b"]]) == fit.certificate()

@@ -181,11 +181,12 @@ def _fitted_rows(
     if isinstance(rows, TableSource):
         return rows.rows_and_weights()
     if rows is not None:
-        return whole_table(rows), None if weights is None else Table.from_cells([list(weights)])
+        masses = None if weights is None else Table.from_cells([list(weights)])
+        return fit._whole_table(rows), masses
     if not (fit._rows and fit._rows.parts):
         raise InputError("this fit does not hold its rows; call certificate(rows, weights)")
-    tables, masses = zip(*fit._rows.parts, strict=True)
-    return Table.stack(tables), masses[0] and Table.stack(masses)
+    tables, parts = zip(*fit._rows.parts, strict=True)
+    return Table.stack(tables), parts[0] and Table.stack(parts)
 
 
 def of_pca(

@@ -11,12 +11,14 @@ from typing import Any, Literal
 
 from refpca.data.cells import exact
 from refpca.data.distributed import distributed_moments
+from refpca.data.floats import DecimalRows
 from refpca.data.moments import Moments, RowKeeper, Rows, Sums, check_side, read_moments
 from refpca.data.table import (
     Data,
     Table,
     check_aligned,
     column_names,
+    is_dask,
     is_listing,
     unwrapped,
     whole_table,
@@ -144,10 +146,11 @@ def moments_of(
     keeper: RowKeeper | None = None,
 ) -> Moments:
     """The moments of a table or a Dask collection, or the `Moments` that were given."""
-    if hasattr(unwrapped(rows), "__dask_graph__"):
-        if unwrapped(rows) is not rows:  # an xarray, whose chunks are paired by position
-            check_aligned(weights, rows, "index", "weights")
-        moments = distributed_moments(unwrapped(rows), unwrapped(weights), missing)
+    given, floats = (rows.source, "decimal") if isinstance(rows, DecimalRows) else (rows, "exact")
+    if is_dask(given):
+        if unwrapped(given) is not given:  # an xarray, whose chunks are paired by position
+            check_aligned(weights, given, "index", "weights")
+        moments = distributed_moments(unwrapped(given), unwrapped(weights), missing, floats)
         return replace(moments, variables=column_names(rows))
     if not isinstance(rows, Moments):
         return read_moments(rows, weights, missing, keeper)

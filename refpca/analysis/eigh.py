@@ -110,7 +110,7 @@ def eigh(
 
         if b is not None:
             raise InputError("b does not go with uncertain entries; leave one of them out")
-        table, radii, _ = middles_and_radii(given[0], uncertainty)
+        table, radii, _ = middles_and_radii(given[0], uncertainty, floats)
         return uncertain_eigh(table, radii, symmetrize, precision, keep, smallest)
     if b is not None or isinstance(given[0], Entries):
         from refpca.analysis.general.eigh import general_eigh

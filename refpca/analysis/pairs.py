@@ -15,7 +15,7 @@ from typing import Any
 from refpca.analysis.covariance import Covariance, Scatter, symmetric_entries
 from refpca.analysis.options import whole_number
 from refpca.data.cells import exact, is_missing
-from refpca.data.floats import decimals_of, reading_floats
+from refpca.data.floats import reading_floats, reading_numbers
 from refpca.data.moments import Sums, check_side
 from refpca.data.table import Data, Table
 from refpca.engine.integers.backends import product
@@ -54,9 +54,8 @@ def pair_weighted(
 ) -> Covariance:
     check_side(table.width)
     if isinstance(weights, ClassWeights):
-        if floats == "decimal":
-            weights = ClassWeights(weights.labels, *decimals_of([weights.within, weights.between]))
-        core, unit = _by_class(table, weights)
+        within, between = reading_numbers([weights.within, weights.between], floats)
+        core, unit = _by_class(table, ClassWeights(weights.labels, within, between))
     elif isinstance(weights, RobustWeights):
         rounded = _RoundedReciprocals(table, plain.squared_scales, weights.digits)
         core, unit = _by_pair(table, rounded.rows()), rounded.unit

@@ -23,7 +23,7 @@ from refpca.analysis.result import PCAResult
 from refpca.analysis.retention import Keep, Rule
 from refpca.analysis.stored import StoredRounding
 from refpca.data.entries import Entries, as_given
-from refpca.data.floats import decimals_of, stored_bits
+from refpca.data.floats import reading_numbers, stored_bits
 from refpca.data.frames import without_text
 from refpca.data.moments import Moments, RowKeeper, mean_filled
 from refpca.data.table import (
@@ -32,6 +32,7 @@ from refpca.data.table import (
     TableSource,
     check_aligned,
     column_names,
+    is_dask,
     is_listing,
     whole_table,
 )
@@ -83,8 +84,9 @@ def pca(
     check_aligned(scale, rows, "columns", "scale")
     if not hasattr(rows, "npartitions"):  # Dask joins its weights by their labels
         check_aligned(weights, rows, "index", "weights")
-    if floats == "decimal":
-        weights, scale = decimals_of(weights), decimals_of(scale)
+    if floats == "decimal" and isinstance(rows, Moments):
+        raise InputError('moments are summed already; give floats="decimal" with the rows')
+    weights, scale, ddof = (reading_numbers(own, floats) for own in (weights, scale, ddof))
     rows = as_given(rows, floats)
     if uncertainty is not None or isinstance(rows, Entries):
         if pair_weights is not None or missing != "raise" or guesser or isinstance(rows, Moments):
@@ -92,9 +94,10 @@ def pca(
                 "irrational, complex and uncertain cells go with no pair_weights, missing, method "
                 "or Moments; give complete rows alone"
             )
-        return _general(
-            rows, uncertainty, weights, (scale, checked_center(center), ddof), precision, rule
-        )._reading(floats)
+        options = scale, checked_center(center), ddof
+        result = _general(rows, uncertainty, floats, weights, options, precision, rule)
+        result._notices = (*notices, *_dropped(rows), *result._notices)
+        return result._reading(floats)
     if pair_weights is not None:
         if weights is not None or missing != "raise" or isinstance(rows, Moments):
             raise InputError(
@@ -107,7 +110,7 @@ def pca(
         moments = Moments.of_table(table)
         plain = covariance_of(moments, scale, center, divisor_of(moments, ddof))
         weighted = pair_weighted(table, plain, pair_weights, floats)
-        result = PCAResult(weighted, precision, rule, guesser, notices)
+        result = PCAResult(weighted, precision, rule, guesser, [*notices, *_dropped(rows)])
         result._fills = fills
         return result._reading(floats)
     keeper = RowKeeper()
@@ -117,17 +120,24 @@ def pca(
     else:
         moments = moments_of(rows, weights, missing, keeper)
     covariance = covariance_of(moments, scale, center, divisor_of(moments, ddof))
-    dropped = moments.dropped
-    notices += [f"dropped {counted(dropped, 'row')} with missing values"] if dropped else []
+    notices += _dropped(moments)
     stored = StoredRounding.of_table(covariance, moments.total_weight, stored_bits(rows))
     result = PCAResult(covariance, precision, rule, guesser, notices, keeper)
     result._fills = fills
     return result._reading(floats)._with_rounding(stored, "the rank and any whitening")
 
 
+def _dropped(rows: Data) -> list[str]:
+    """A notice, if a file or some moments have left rows out."""
+    moments = rows.moments if isinstance(rows, TableSource) else rows
+    count = moments.dropped if isinstance(moments, Moments) else 0
+    return [f"dropped {counted(count, 'row')} with missing values"] if count else []
+
+
 def _general(
     rows: Data,
     uncertainty: Any,
+    floats: str,
     weights: Iterable[Any] | None,
     options: tuple[Scale, bool, Any],
     precision: Precision,
@@ -138,7 +148,7 @@ def _general(
 
     scale, center, ddof = options
     if uncertainty is not None or rows.is_uncertain:
-        table, radii, own = middles_and_radii(rows, uncertainty)
+        table, radii, own = middles_and_radii(rows, uncertainty, floats)
         if own and weights is not None:
             raise InputError("for a file, give weights to refpca.read")
         masses = own or _weights_of(table.height, weights)[1]
@@ -150,7 +160,9 @@ def _general(
 
 def _weights_of(height: int, weights: Iterable[Any] | None) -> tuple[Moments, Table | None]:
     """The checks of the usual path, on a table of zeros; and the weights, if any."""
-    listed = list(weights) if weights is not None and is_listing(weights) else weights
+    listed: Any = weights
+    if is_listing(weights) and not is_dask(weights):  # Dask's would lose the labels that join them
+        listed = list(listed)
     tally = Moments.of([[0]] * height, listed)
     return tally, None if listed is None else Table.from_cells([list(listed)])
 
@@ -176,21 +188,22 @@ def pca_from_covariance(
     """
     precision, rule = Precision.checked(digits, max_bits), Rule.parse(keep)
     check_aligned(scale, matrix, "columns", "scale")
-    matrix, radii = as_given(matrix, floats), None
+    guesser = guesser_for(method, may_be_indefinite=True)
+    matrix, scale, radii = as_given(matrix, floats), reading_numbers(scale, floats), None
+    if guesser and (uncertainty is not None or isinstance(matrix, Entries)):
+        raise InputError("irrational, complex and uncertain cells go with no method; leave it out")
     if uncertainty is not None or (isinstance(matrix, Entries) and matrix.is_uncertain):
-        matrix, radii, _ = middles_and_radii(matrix, uncertainty)
+        matrix, radii, _ = middles_and_radii(matrix, uncertainty, floats)
     if isinstance(matrix, Entries):
         from refpca.analysis.general.pca import general_pca_from_covariance
 
-        return general_pca_from_covariance(matrix, scale, symmetrize, precision, rule)._reading(
-            floats
-        )
+        general = general_pca_from_covariance(matrix, scale, symmetrize, precision, rule)
+        return general._reading(floats)
     core, unit = symmetric_entries(matrix, symmetrize)
     names = variable_names(column_names(matrix), len(core))
     scatter = Scatter(core, [1] * len(core), unit)
     squares = squared_scales(scale, scatter.diagonal(), names)
     covariance = Covariance(scatter.scaled(squares), names, scatter.diagonal(), squares)
-    guesser = guesser_for(method, may_be_indefinite=True)
     if radii:
         from refpca.analysis.general.ranges import uncertain_pca_from_covariance
 

@@ -24,8 +24,7 @@ from refpca.analysis.methods import TextbookGuesser
 from refpca.analysis.new_rows import Fills, fitted_columns, score_frame
 from refpca.analysis.options import Precision
 from refpca.data.cells import exact
-from refpca.data.floats import decimals_of
-from refpca.data.frames import without_text
+from refpca.data.floats import reading_numbers
 from refpca.data.moments import RowKeeper
 from refpca.data.table import (
     Data,
@@ -195,6 +194,11 @@ class PCAResult(Result):
     def _tables(self, rows: Data) -> Iterator[Table]:
         return fitted_columns(rows, self._covariance, self._fills, self._floats)
 
+    def _whole_table(self, rows: Data) -> Table:
+        if not (tables := list(self._tables(rows))):
+            raise no_rows()
+        return Table.stack(tables)
+
     def transform(self, rows: Data, whiten: bool = False, *, frame: bool = False) -> Any:
         """Scores, to `digits` digits of each component's standard deviation.
 
@@ -228,15 +232,14 @@ class PCAResult(Result):
         """
         check_aligned(supplementary, rows, "index", "supplementary")
         check_aligned(weights, rows, "index", "weights")
-        if not (tables := list(self._tables(rows))):
-            raise no_rows()
+        table = self._whole_table(rows)
         if getattr(supplementary, "ndim", 2) == 1:
             supplementary = [[cell] for cell in supplementary]
         masses = rows.rows_and_weights()[1] if isinstance(rows, TableSource) else None
         if weights is not None:
             masses = whole_table(self._read([[weight] for weight in weights]))
         more = whole_table(self._read(supplementary))
-        return self._matrix(self._projection.correlations(Table.stack(tables), more, masses))
+        return self._matrix(self._projection.correlations(table, more, masses))
 
     def inverse_transform(self, scores: Data, whiten: bool = False) -> Matrix:
         """The rows with these scores, to `digits` digits of each column's standard deviation."""
@@ -308,10 +311,7 @@ class PCAResult(Result):
         """
         from refpca.analysis.certificates import of_pca
 
-        rows, weights = (
-            self._read(without_text(rows)[0]),
-            decimals_of(weights) if self._floats == "decimal" else weights,
-        )
+        weights = reading_numbers(weights, self._floats)
         return of_pca(self, rows, weights, "whitened" if whiten else "plain" if scores else None)
 
     def to_dict(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from refpca.data.floats import reading_floats, reading_numbers
 from refpca.data.moments import Moments, moments_and_dropped
 from refpca.data.table import no_rows, partitions
 from refpca.errors import CellError, InputError
@@ -13,13 +14,14 @@ _FAN_IN = 8
 _WEIGHTS = "refpca weights"
 
 
-def _of_partition(rows: Any, is_weighted: bool, missing: str, number: int) -> Partial:
+def _of_partition(rows: Any, is_weighted: bool, missing: str, floats: str, number: int) -> Partial:
     """Weights come as the last column, or for an array as a pair's second half."""
     weights = None
     if is_weighted:
         rows, weights = rows if isinstance(rows, tuple) else (rows.iloc[:, :-1], rows.iloc[:, -1])
     try:
-        return moments_and_dropped(rows, weights, missing)
+        weights = reading_numbers(weights, floats)
+        return moments_and_dropped(reading_floats(rows, floats), weights, missing)
     except CellError as error:
         raise InputError(f"partition {number}, {error}") from None
 
@@ -46,7 +48,7 @@ def _paired(rows: list[Any], weights: list[Any]) -> list[Any]:
     return list(map(require("dask", "dask").delayed(_pair), rows, weights))
 
 
-def distributed_moments(rows: Any, weights: Any, missing: str) -> Moments:
+def distributed_moments(rows: Any, weights: Any, missing: str, floats: str) -> Moments:
     """Runs on Dask's current scheduler. Weights are a Dask collection partitioned like the rows."""
     dask = require("dask", "dask")
     if weights is None:
@@ -57,7 +59,7 @@ def distributed_moments(rows: Any, weights: Any, missing: str) -> Moments:
         is_array = hasattr(weights, "rechunk") and weights.ndim == 1
         parts = _paired(partitions(rows), partitions(weights[:, None]) if is_array else [])
     level = [
-        dask.delayed(_of_partition)(part, weights is not None, missing, number)
+        dask.delayed(_of_partition)(part, weights is not None, missing, floats, number)
         for number, part in enumerate(parts)
     ]
     while len(level) > 1:

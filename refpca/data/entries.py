@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from refpca.data.cells import dyadic, ratio
 from refpca.data.floats import reading_floats, stored_bits
-from refpca.data.table import Data, Table, cell_chunks, column_names, no_rows, unwrapped
+from refpca.data.table import Data, Table, cell_chunks, column_names, is_dask, no_rows, unwrapped
 from refpca.engine.bounds.enclosure import Enclosure
 from refpca.engine.bounds.interval import floor_scaled, magnitude, power_of_two
 from refpca.engine.bounds.rounding import Unsettled
@@ -45,7 +45,7 @@ def _is_symbolic(kind: type) -> bool:
 def _cell_types(data: Data) -> set[type]:
     """Of a table that can be read twice. No cell is looked at if a dtype tells."""
     data = unwrapped(data)
-    if hasattr(data, "__dask_graph__") or isinstance(data, Iterator):
+    if is_dask(data) or isinstance(data, Iterator):
         return set()
     dtypes = [data.dtype] if hasattr(data, "dtype") else getattr(data, "dtypes", None)
     if dtypes is not None and "O" not in (codes := {getattr(own, "kind", "") for own in dtypes}):

@@ -1,6 +1,7 @@
 """Floats as the decimals that name them, and the signs that floats were rounded."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, islice, repeat
 from math import isfinite
@@ -9,10 +10,12 @@ from typing import Any, NamedTuple
 from refpca.data.cells import FLOAT_TYPES, as_stored, ratio
 from refpca.data.table import (
     Data,
+    TableSource,
     axis_labels,
     cell_chunks,
     column_names,
     float_type,
+    is_dask,
     is_listing,
     unwrapped,
 )
@@ -22,7 +25,7 @@ _CELLS_SAMPLED = 500
 _SPARE_BITS = 4
 """A rounded number ends in this many zero bits only one time in 32."""
 _LEAST_MPF_BITS, _MPF_SPREAD_BITS = 40, 16
-_FLOAT32_DIGITS = 9
+_NARROW_TYPES, _MOST_NARROW_DIGITS = ("float32", "float16", "bfloat16"), 9
 
 
 class ExactComplex(NamedTuple):
@@ -33,7 +36,7 @@ class ExactComplex(NamedTuple):
 def _column_types(data: Data) -> Iterator[str]:
     data = unwrapped(data)
     if hasattr(data, "schema") and hasattr(data.schema, "types"):  # Arrow's
-        return ({"float": "float32"}.get(str(own), str(own)) for own in data.schema.types)
+        return (float_type(f"{own}[pyarrow]") for own in data.schema.types)
     if hasattr(data, "columns") and hasattr(data, "dtypes"):
         return map(float_type, data.dtypes)
     return repeat(float_type(getattr(data, "dtype", None)))
@@ -68,39 +71,49 @@ def shortest(cell: Any, dtype: str = "") -> Any:
         dtype = dtype.replace("complex64", "float32")
         return ExactComplex(shortest(cell.real, dtype), shortest(cell.imag, dtype))
     if not isinstance(cell, float):
-        return str(cell) if type(cell).__name__ in ("float32", "float16") else cell
-    if dtype == "float32" and isfinite(cell):
-        texts = (f"{cell:.{digits}g}" for digits in range(1, _FLOAT32_DIGITS + 1))
-        return next(own for own in texts if as_stored(Fraction(own), dtype) == cell)
+        return str(cell) if type(cell).__name__ in (*_NARROW_TYPES, "longdouble") else cell
+    if dtype in _NARROW_TYPES and isfinite(cell):
+        for digits in range(1, _MOST_NARROW_DIGITS + 1):
+            with suppress(InputError):  # a rounding of the largest floats may overflow
+                if as_stored(Fraction(text := f"{cell:.{digits}g}"), dtype) == cell:
+                    return text
     return repr(float(cell))
 
 
-def decimals_of(values: Any) -> Any:
-    """The same for weights or scales, if there are any."""
+def reading_numbers(values: Any, floats: str) -> Any:
+    """Weights, scales or one number, to go with rows that are read so."""
+    if floats != "decimal" or is_dask(values):  # Dask's are read with the rows that they join
+        return values
     dtype = float_type(getattr(values, "dtype", None))
-    return [shortest(own, dtype) for own in unwrapped(values)] if is_listing(values) else values
+    if is_listing(values):
+        return [shortest(own, dtype) for own in unwrapped(values)]
+    return shortest(values, dtype)
 
 
 class DecimalRows:
     """Rows that are converted as they are read, under the table's own labels."""
 
     def __init__(self, data: Data) -> None:
-        self._data = data
+        self.source = data
         if (names := column_names(data)) is not None:
             self.columns = names
 
     def axis_labels(self, axis: str) -> Any:
-        return axis_labels(self._data, axis)
+        return axis_labels(self.source, axis)
 
     def __iter__(self) -> Iterator[Sequence[Any]]:
-        for chunk in cell_chunks(self._data):
-            types = list(islice(_column_types(self._data), len(chunk[0])))
+        for chunk in cell_chunks(self.source):
+            types = list(islice(_column_types(self.source), len(chunk[0])))
             yield from (list(map(shortest, row, types)) for row in chunk)
 
 
 def reading_floats(data: Data, floats: str) -> Data:
     if floats not in ("exact", "decimal"):
         raise InputError('floats must be "exact" or "decimal"')
+    if floats == "decimal" and isinstance(data, TableSource) and data.holds_floats:
+        raise InputError(
+            'floats="decimal" does not reach into a binary file; load it as an array or a frame'
+        )
     is_rows = is_listing(data) or hasattr(data, "tolist") or hasattr(data, "column_names")
     return DecimalRows(data) if floats == "decimal" and is_rows else data
 
@@ -110,7 +123,7 @@ def _first_cells(data: Data) -> Iterator[tuple[Any, str]]:
     data, rows = unwrapped(data), []
     if isinstance(data, list | tuple):
         rows = [row for row in data[:_CELLS_SAMPLED] if not isinstance(row, Iterator)]
-    elif not hasattr(data, "__dask_graph__"):
+    elif not is_dask(data):
         if hasattr(data, "__array__") and hasattr(data, "ndim"):  # these can be sliced cheaply
             positions: Any = getattr(data, "iloc", data)
             data = positions[: _CELLS_SAMPLED // data.shape[1] + 1]

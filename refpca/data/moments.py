@@ -17,6 +17,7 @@ from refpca.data.table import (
     cell_chunks,
     check_aligned,
     column_names,
+    is_dask,
     is_listing,
     no_rows,
     unwrapped,
@@ -250,8 +251,11 @@ def observed(
     """Successive chunks, read exactly. tally[0] counts the rows read."""
     check_aligned(weights, data, "index", "weights")
     weights = unwrapped(weights)
-    if weights is not None and hasattr(weights, "__dask_graph__"):
-        raise InputError("Dask weights need Dask rows; pass both to pca, or compute the weights")
+    if is_dask(weights):
+        raise InputError(
+            'Dask weights go only with Dask rows, without uncertainty or missing="mean"; '
+            "otherwise compute the weights"
+        )
     if weights is not None and not is_listing(weights):
         raise InputError("weights must be a sequence with one number per row")
     weights = None if weights is None else iter(weights)

@@ -19,6 +19,12 @@ Data = Any
 CELLS_PER_CHUNK = 50_000
 FRACTION_ROWS = 250
 """Unlike denominators multiply within a chunk, so rows of fractions come only so many at a time."""
+_TYPE_ALIASES = {
+    "halffloat[pyarrow]": "float16",
+    "float[pyarrow]": "float32",
+    "double[pyarrow]": "float64",
+    "float128": "longdouble",
+}
 
 
 @dataclass(frozen=True)
@@ -101,6 +107,8 @@ class TableSource(ABC):
     variables: tuple[str, ...]
     fills: Sequence[Fraction] | None
     """What it puts in each column's gaps, if it fills them."""
+    holds_floats: bool
+    """Whether some cells are stored in binary floating point."""
 
     @abstractmethod
     def refilled(self, fills: Mapping[int, Fraction]) -> "TableSource":
@@ -150,12 +158,16 @@ def unwrapped(data: Data) -> Data:
     return data.data
 
 
+def is_dask(data: Data) -> bool:
+    """Whether it is one of Dask's collections, or one of xarray's around it."""
+    return hasattr(unwrapped(data), "__dask_graph__")
+
+
 def float_type(dtype: object) -> str:
     """One spelling for NumPy's, PyTorch's, pandas' and Polars' types, in any byte order."""
     name = getattr(dtype, "__name__", None) or getattr(dtype, "name", None) or str(dtype)
     name = str(name).lower().removeprefix("torch.")
-    aliases = {"float[pyarrow]": "float32", "double[pyarrow]": "float64", "float128": "longdouble"}
-    return aliases.get(name, name)
+    return _TYPE_ALIASES.get(name, name)
 
 
 def column_names(data: Data) -> tuple[str, ...] | None:
@@ -185,7 +197,7 @@ def partitions(collection: Any) -> list[Any]:
 
 def _rows(data: Data) -> Any:
     data = data.cells() if isinstance(data, TableSource) else unwrapped(data)
-    if hasattr(data, "__dask_graph__"):
+    if is_dask(data):
         return (row for part in partitions(data) for row in _rows(part.compute()))
     if hasattr(data, "column_names"):  # Arrow's
         return zip(*(column.to_pylist() for column in data.columns), strict=True)

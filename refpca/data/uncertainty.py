@@ -9,7 +9,7 @@ from typing import Any
 
 from refpca.data.cells import exact, tidy
 from refpca.data.entries import Entries
-from refpca.data.floats import reading_floats
+from refpca.data.floats import reading_floats, reading_numbers
 from refpca.data.table import (
     Data,
     Table,
@@ -39,20 +39,20 @@ def _half_of_last_digit(cell: Any) -> Fraction:
     raise InputError(f"{cell!r} has no last digit; give the uncertainty as numbers")
 
 
-def _radii(uncertainty: Any, cells: Sequence[Sequence[Any]], table: Table) -> Table:
+def _radii(uncertainty: Any, cells: Sequence[Sequence[Any]], table: Table, floats: str) -> Table:
     if _is_last_digit(uncertainty):
         return Table.from_cells(
             zip(*([*map(_half_of_last_digit, row)] for row in cells), strict=True)
         )
     if getattr(uncertainty, "ndim", 1) == 1 and is_listing(uncertainty):
-        uncertainty = list(uncertainty)
+        uncertainty = list(reading_numbers(uncertainty, floats))
     if not is_listing(uncertainty):
-        uncertainty = [exact(uncertainty, "uncertainty")] * table.width
+        uncertainty = [exact(reading_numbers(uncertainty, floats), "uncertainty")] * table.width
     if isinstance(uncertainty, list) and not any(map(is_listing, uncertainty)):
         row = [exact(own, f"uncertainty[{j}]") for j, own in enumerate(uncertainty)]
         uncertainty = [row] * table.height
     try:
-        radii = whole_table(uncertainty)
+        radii = whole_table(reading_floats(uncertainty, floats))
     except CellError as error:
         raise InputError(f"uncertainty, {error}") from None
     if (radii.height, radii.width) != (table.height, table.width):
@@ -65,7 +65,9 @@ def _radii(uncertainty: Any, cells: Sequence[Sequence[Any]], table: Table) -> Ta
     return radii
 
 
-def middles_and_radii(data: Data, uncertainty: Any) -> tuple[Table, Table, Table | None]:
+def middles_and_radii(
+    data: Data, uncertainty: Any, floats: str
+) -> tuple[Table, Table, Table | None]:
     """Of `Entries` that are intervals, or of a rational table. And a file's weights, if any."""
     if isinstance(data, Entries):
         if uncertainty is not None or not data.is_uncertain:
@@ -85,4 +87,8 @@ def middles_and_radii(data: Data, uncertainty: Any) -> tuple[Table, Table, Table
         rows = reading_floats(data, "decimal" if _is_last_digit(uncertainty) else "exact")
         cells = [row for chunk in cell_chunks(rows) for row in chunk]
         table, weights = whole_table(cells), None
-    return replace(table, names=column_names(data)), _radii(uncertainty, cells, table), weights
+    return (
+        replace(table, names=column_names(data)),
+        _radii(uncertainty, cells, table, floats),
+        weights,
+    )

@@ -52,7 +52,7 @@ class TableFile:
         self._classes = totals.recurring(
             [cells[naming] for _, cells in sample if naming is not None and naming < len(cells)]
         )
-        self.stored_dtype = source.contents.dtype
+        self.stored_dtype, self.holds_floats = source.contents.dtype, source.contents.holds_floats
 
     @property
     def converter(self) -> Converter:

@@ -48,6 +48,7 @@ class Contents:
     categories: tuple[str, ...] = ()
     """The columns that it marks as classes, even if they are numbered."""
     dtype: str | None = None
+    holds_floats: bool = False
     is_array: bool = False
     """Whether the format can hold nothing but measurements."""
 

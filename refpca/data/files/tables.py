@@ -53,6 +53,7 @@ class FileTable(TableSource):
         if options.drop_constant:
             drop_constant_columns(self.files)
         self.variables, self._jobs = first.variables, jobs
+        self.holds_floats = any(file.holds_floats for file in self.files)
         self.carried = [first.layout.names[j] for j in first.layout.carried]
         if any([f.layout.names[j] for j in f.layout.carried] != self.carried for f in self.files):
             self.carried = []
@@ -147,9 +148,8 @@ class FileTable(TableSource):
     def texts(self) -> list[Sequence[str]]:
         rows = (row for part in self.parts() for row in zip(*part.texts, strict=True))
         complete = [row[: len(self.variables)] for row in rows if not any(map(is_missing, row))]
-        if len(complete) != self.whole.table.height or (
-            self.options.diagonal is not None and self.matrix != self.whole.table
-        ):
+        is_reordered = self.options.diagonal is not None and self.matrix != self.whole.table
+        if len(complete) != self.whole.table.height or is_reordered or self.options.dtype:
             raise InputError(
                 "the cells are not analysed as written; give the uncertainty as numbers"
             )

@@ -61,7 +61,8 @@ def _contents(array: Any, part: str | None = None) -> Contents:
     def records() -> Iterator[Record]:
         return enumerate((list(map(_cell, row)) for row in array_rows(table)), 1)
 
-    return Contents(records, 0, part, dtype=float_type(array.dtype), is_array=True)
+    dtype, holds_floats = float_type(array.dtype), array.dtype.kind == "f"
+    return Contents(records, 0, part, dtype=dtype, holds_floats=holds_floats, is_array=True)
 
 
 def read_npy(opener: Opener, path: str | None) -> Contents:
@@ -124,4 +125,11 @@ def read_parquet(opener: Opener) -> Contents:
     floats = {str(field.type) for field in schema} & {"float", "double"}
     dtype = "float32" if floats == {"float"} else None
     categories = tuple(name for name, kind in kinds.items() if kind == "categorical")
-    return Contents(records, 1, index=tuple(index), categories=categories, dtype=dtype)
+    return Contents(
+        records,
+        1,
+        index=tuple(index),
+        categories=categories,
+        dtype=dtype,
+        holds_floats=bool(floats),
+    )
