@@ -114,3 +114,35 @@ def test_a_loaded_fit_reads_the_rows_of_its_certificate_as_it_reads_later_rows(t
     fit = refpca.pca(GAPPY, 8, missing="mean")
     fit.save(path := tmp_path / "fit.json")
     assert refpca.load(path).certificate(GAPPY[["c", "a", "b"]]) == fit.certificate()
+
+
+@pytest.mark.parametrize(
+    "option", [{"header_rows": -1}, {"skip_lines": "1"}, {"delimiter": ",,"}, {"colums": "a"}]
+)
+def test_read_checks_its_options_as_the_command_does(saved, option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        saved(FRAME, **option)
+
+
+def test_none_leaves_an_option_of_read_unset(saved):
+    assert saved(FRAME, columns=None, missing=None).variables == ("a", "b", "c")
+
+
+def test_a_sparse_archive_has_no_sheets(tmp_path):
+    from scipy import sparse
+
+    sparse.save_npz(path := tmp_path / "x.npz", sparse.csr_array(FLOATS))
+    with pytest.raises(InputError, match="no sheets"):
+        refpca.read(path, sheet="data")
+
+
+def test_a_missing_weight_is_told_only_the_remedy_that_works(saved):
+    with pytest.raises(InputError, match=r"--missing drop to leave out the rows without a weight$"):
+        saved(GAPPY, weights="b", missing="mean")
+
+
+@pytest.mark.parametrize("fit", [refpca.pca_with_gaps, refpca.tensor_pca])
+def test_iterations_check_their_options(fit):
+    for name, value in (("center", 2), ("max_steps", 1.5)):
+        with pytest.raises(InputError, match=name):
+            fit(FLOATS, 5, **{name: value})

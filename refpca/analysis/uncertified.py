@@ -9,7 +9,7 @@ from typing import Any
 
 from refpca import formulas as f
 from refpca.analysis.completion import complete
-from refpca.analysis.covariance import Scale, squared_scales, variable_names
+from refpca.analysis.covariance import Scale, checked_center, squared_scales, variable_names
 from refpca.analysis.options import DEFAULT_DIGITS, whole_number
 from refpca.analysis.pca import pca
 from refpca.data.cells import is_missing
@@ -27,7 +27,7 @@ from refpca.textbook.iteration import MAX_STEPS, norm
 from refpca.textbook.tensors import kronecker, unfold
 
 Numbers = tuple[Decimal, ...]
-_MAX_DIGITS, _MAX_STEPS_ALLOWED = 2_000, 10**9
+_MAX_DIGITS, _MAX_STEPS_ALLOWED, _MAX_TERMS = 2_000, 10**9, 10_000
 _RUNAWAY = 2  # times a column's observed variance
 _SPARE_BITS = 64
 
@@ -161,7 +161,6 @@ def pca_with_gaps(
     scale: Scale = False,
     center: bool = True,
     ddof: Any = None,
-    variables: Sequence[str] | None = None,
     regularize: bool = True,
     max_steps: int = MAX_STEPS,
 ) -> GapFit:
@@ -177,12 +176,13 @@ def pca_with_gaps(
     """
     digits = whole_number(digits, "digits", 1, _MAX_DIGITS)
     max_steps = whole_number(max_steps, "max_steps", 1, _MAX_STEPS_ALLOWED)
+    center = checked_center(center)
     check_aligned(scale, rows, "columns", "scale")
     check_aligned(cell_weights, rows, "index", "cell_weights")
     check_aligned(cell_weights, rows, "columns", "cell_weights", along="columns")
     X, W = _observed(rows, cell_weights)
     n, p = X.shape
-    names = variable_names(variables or column_names(rows), p)
+    names = variable_names(column_names(rows), p)
     keep = whole_number(
         min(2, max(1, min(n, p) - 1)) if keep is None else keep, "keep", 1, min(n, p)
     )
@@ -312,7 +312,8 @@ def tensor_pca(
     11.180340
     """
     digits = whole_number(digits, "digits", 1, _MAX_DIGITS)
-    keep = whole_number(keep, "keep", 1, 10_000)
+    keep, center = whole_number(keep, "keep", 1, _MAX_TERMS), checked_center(center)
+    max_steps = whole_number(max_steps, "max_steps", 1, _MAX_STEPS_ALLOWED)
     shape, entries = _flattened(tensor)
     width = prod(shape[1:])
     X = Dense.exact([entries[at : at + width] for at in range(0, len(entries), width)])

@@ -10,7 +10,7 @@ from typing import Any
 
 from refpca.cli.outputs import notify
 from refpca.data.cells import FLOAT_TYPES
-from refpca.data.files.delimited import DELIMITERS
+from refpca.data.files.delimited import checked_delimiter
 from refpca.data.files.options import ReadOptions
 from refpca.data.files.storage import marked_encoding
 from refpca.data.files.tables import FileTable
@@ -52,14 +52,6 @@ def read_text(path: str) -> str:
     return data.decode(marked_encoding(data), "backslashreplace")
 
 
-def _delimiter(text: str) -> str:
-    if text in (*DELIMITERS, "\\t"):
-        return DELIMITERS.get(text, "\t")
-    if len(text) != 1 or text in '"\r\n':
-        raise ArgumentTypeError(f"give one character, or one of {', '.join(DELIMITERS)}")
-    return text
-
-
 def add_reading_options(parser: ArgumentParser, with_dtype: bool = True) -> None:
     option = parser.add_argument_group("reading the table").add_argument
     for name, verb in (("--columns", "use only"), ("--exclude", "leave out")):
@@ -85,7 +77,7 @@ def add_reading_options(parser: ArgumentParser, with_dtype: bool = True) -> None
         help="a cell that marks a gap, such as ND or --na=-999; repeat it for more",
     )
     option("--encoding", help="of a text file (default: as marked, or else utf-8)")
-    option("--delimiter", type=_delimiter, help="one character, or tab, space or aligned")
+    option("--delimiter", help="one character, or tab, space or aligned")
     option("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     option("--comment", metavar="PREFIX", help="skip lines that start so; '' for none")
     option(
@@ -130,5 +122,7 @@ def open_files(
     given = {**vars(arguments), **overrides}
     given.update({key: tuple(given[key]) for key in ("columns", "exclude", "na")})
     given["supplementary"] = tuple(given.get("supplementary") or ())
+    if given.get("delimiter") is not None:
+        given["delimiter"] = checked_delimiter(given["delimiter"])
     options = ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions) if f.name in given})
     return FileTable(paths, options, jobs, notify)

@@ -69,7 +69,6 @@ def run_uncertified(arguments: Namespace, data: FileTable) -> None:
     if keep is None and arguments.keep:
         raise InputError("an alternating fit needs --keep as a count")
     part = data.whole
-    rows: list[Any] = data.cells()
     given = {name: vars(arguments)[name] for name in ("center", "max_steps", "seed")}
     options = {name: value for name, value in given.items() if value is not None}
     fit: GapFit | TensorFit
@@ -79,6 +78,7 @@ def run_uncertified(arguments: Namespace, data: FileTable) -> None:
             raise InputError(
                 f"--tensor needs complete rows and a shape with {part.table.width} cells"
             )
+        rows: list[Any] = data.cells()
         for size in reversed(sizes[1:]):
             rows = [[row[at : at + size] for at in range(0, len(row), size)] for row in rows]
         keep = 1 if keep is None else keep
@@ -86,9 +86,9 @@ def run_uncertified(arguments: Namespace, data: FileTable) -> None:
     else:
         if arguments.cell_weights:
             options["cell_weights"] = data.beside(arguments.cell_weights)
-        options.update(scale=scale_of(arguments), ddof=arguments.ddof, variables=data.variables)
+        options.update(scale=scale_of(arguments), ddof=arguments.ddof)
         fit = pca_with_gaps(
-            rows, arguments.digits, keep=keep, regularize=not arguments.no_regularize, **options
+            data, arguments.digits, keep=keep, regularize=not arguments.no_regularize, **options
         )
     notify("this fit is a local optimum and is not certified")
     if not fit.converged:

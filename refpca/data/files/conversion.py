@@ -126,10 +126,9 @@ class Converter:
             found = observations(plain, is_weighted, self.options.missing, self.options.dtype)
         except CellError as error:
             j = wanted[error.column if len(plain) == len(wanted) else len(plain)]
-            problem = self._with_remedy(
-                error.problem, columns[j][error.row].strip(), lines[error.row]
-            )
-            raise InputError(f"{self.place(lines[error.row], j)}: {problem}") from None
+            line, cell = lines[error.row], columns[j][error.row].strip()
+            problem = self._with_remedy(error.problem, cell, line, j)
+            raise InputError(f"{self.place(line, j)}: {problem}") from None
         if found is None:
             return None, len(lines)
         labels, groups = (
@@ -157,16 +156,17 @@ class Converter:
         part, _ = reader.part(records)
         return part.table if part else None
 
-    def _with_remedy(self, problem: str, cell: str, line: int) -> str:
+    def _with_remedy(self, problem: str, cell: str, line: int, column: int) -> str:
         allows_gaps = self.options.missing != "never"
         if problem != MISSING_VALUE:
-            is_code = allows_gaps and _CODE.fullmatch(cell) and not is_measurement(cell)
-            return problem + f", or if it marks a gap give --na {cell} --missing drop" * bool(
-                is_code
-            )
+            if allows_gaps and _CODE.fullmatch(cell) and not is_measurement(cell):
+                problem += f", or if it marks a gap give --na {cell} --missing drop"
+            return problem
         problem = "the value is missing; fill it in"
-        if self.layout.used[0] in self.layout.supplementary:
+        if column in self.layout.supplementary:
             problem += ", or remove the row; --missing does not cover supplementary columns"
+        elif column == self.layout.weights:
+            problem += ", or give --missing drop to leave out the rows without a weight"
         elif self.options.fills is not None:
             problem += ", or give --missing drop"
             problem += ", or --missing mean to use the model's mean" * bool(self.options.fills)

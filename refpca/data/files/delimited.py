@@ -29,6 +29,14 @@ _WORDS = {delimiter: word for word, delimiter in DELIMITERS.items()}
 _CELLS_EXAMINED = 40  # of each row
 
 
+def checked_delimiter(text: str) -> str:
+    if text in (*DELIMITERS, "\\t"):
+        return DELIMITERS.get(text, "\t")
+    if len(text) != 1 or text in '"\r\n':
+        raise InputError(f"give as delimiter one character, or one of {', '.join(DELIMITERS)}")
+    return text
+
+
 def delimiter_name(delimiter: str) -> str:
     if delimiter == ALIGNED:
         return "aligned spaces"

@@ -7,18 +7,19 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import product
+from numbers import Integral
 from operator import add
 from typing import Any
 
 from refpca.data.cells import FLOAT_TYPES, is_missing
 from refpca.data.files.conversion import Part
-from refpca.data.files.delimited import DELIMITERS
+from refpca.data.files.delimited import checked_delimiter
 from refpca.data.files.options import ReadOptions
 from refpca.data.files.reader import TableFile, drop_constant_columns
 from refpca.data.files.workers import in_parallel
 from refpca.data.moments import Moments, check_side
 from refpca.data.observations import observed_means
-from refpca.data.table import Table, TableSource
+from refpca.data.table import Table, TableSource, is_listing
 from refpca.errors import InputError
 from refpca.messages import counted, listing
 
@@ -28,6 +29,10 @@ _CHOICES = {
     "decimal": (".", ","),
     "dtype": FLOAT_TYPES,
 }
+_COUNTS = ("header_rows", "skip_lines", "skip_footer")
+_LISTS = ("columns", "exclude", "na")
+_TEXTS = ("labels", "weights", "sheet", "encoding", "comment")
+_FLAGS = ("transpose", "keep_totals", "drop_constant")
 
 
 class FileTable(TableSource):
@@ -113,9 +118,13 @@ class FileTable(TableSource):
 
     def axis_labels(self, axis: str) -> Sequence[str] | None:
         layout = self.files[0].layout
-        if axis == "columns" or self.options.diagonal is not None:
+        if axis == "columns":
             return self.variables if layout.has_header else None
-        return None if layout.labels is None else self.whole.names
+        if layout.labels is None:
+            return None
+        labels = self.whole.names
+        is_reordered = self.options.diagonal is not None and set(self.variables) <= set(labels)
+        return self.variables if is_reordered else labels
 
     def text_columns(self) -> list[tuple[str, Sequence[str]]]:
         rows = [row for part in self.parts() for row in zip(*part.carried, strict=True)]
@@ -210,7 +219,7 @@ class FileTable(TableSource):
         options = ReadOptions(own.encoding, decimal=own.decimal, keep_totals=True, is_weights=True)
         other = FileTable([path], options, notify=self._notify)
         self.check_same_order(other)
-        return other.whole.table
+        return replace(other.whole.table, names=None)  # which may be invented
 
     def check_same_order(self, other: "FileTable") -> None:
         for theirs, ours in product(other._titles(), self._titles()):
@@ -220,13 +229,30 @@ class FileTable(TableSource):
                     f"order {listing(ours, 4)}; put them in one order"
                 )
 
-    def _titles(self) -> Iterator[list[str]]:
-        """The names of the columns, and the labels of the rows, where the file gives them."""
-        layout = self.files[0].layout
-        if layout.has_header:
-            yield list(self.variables)
-        if layout.labels is not None:
-            yield list(self.whole.names)
+    def _titles(self) -> list[list[str]]:
+        return [list(own) for axis in ("columns", "index") if (own := self.axis_labels(axis))]
+
+
+def _checked_option(key: str, value: Any) -> Any:
+    """As the command's parser would hand it over."""
+    if key in _CHOICES:
+        if value not in tuple(_CHOICES[key]):
+            raise InputError(f"{key} must be one of {', '.join(map(repr, _CHOICES[key]))}")
+        return value
+    if key in _COUNTS:
+        if not isinstance(value, Integral) or int(value) < 0:
+            raise InputError(f"{key} must be a whole number, 0 or more")
+        return int(value)
+    if key in _LISTS:
+        return tuple(map(str, value if is_listing(value) else [value]))
+    if key in _TEXTS:
+        return str(value)
+    if key in _FLAGS:
+        return bool(value)
+    if key == "delimiter":
+        return checked_delimiter(str(value))
+    known = sorted([*_CHOICES, *_COUNTS, *_LISTS, *_TEXTS, *_FLAGS, "delimiter", "matrix"])
+    raise InputError(f"read has no option {key}; choose from {', '.join(known)}")
 
 
 def read(*paths: str | os.PathLike[str], matrix: str | None = None, **options: Any) -> FileTable:
@@ -237,15 +263,6 @@ def read(*paths: str | os.PathLike[str], matrix: str | None = None, **options: A
     """
     if not paths or matrix not in _DIAGONALS:
         raise InputError('give a path, and as matrix "covariance", "distances" or None')
-    for key, choices in _CHOICES.items():
-        if options.get(key) not in (None, *choices):
-            raise InputError(f"{key} must be one of {', '.join(map(repr, choices))}")
-    for key in options.keys() & {"columns", "exclude", "na"}:
-        own = options[key]
-        options[key] = (str(own),) if isinstance(own, str | int | float) else tuple(map(str, own))
-    for key in options.keys() & {"labels", "weights", "sheet"}:
-        options[key] = None if options[key] is None else str(options[key])
-    if "delimiter" in options:
-        options["delimiter"] = DELIMITERS.get(options["delimiter"], options["delimiter"])
-    chosen = ReadOptions(**options, diagonal=_DIAGONALS[matrix])
+    given = {key: _checked_option(key, own) for key, own in options.items() if own is not None}
+    chosen = ReadOptions(**given, diagonal=_DIAGONALS[matrix])
     return FileTable([os.fspath(path) for path in paths], chosen)

@@ -7,6 +7,7 @@ from typing import Any
 
 from refpca.data.cells import ratio
 from refpca.data.files.records import (
+    NO_SHEETS,
     Contents,
     Opener,
     Record,
@@ -83,6 +84,8 @@ def read_npz(opener: Opener, wanted: str | None) -> Contents:
             if not {"format", "shape", "data"} <= set(archive.files):
                 name = chosen_part(archive.files, wanted, "array")
                 return _contents(archive[name], f"array {name}")
+        if wanted:
+            raise InputError(NO_SHEETS)
         file.seek(0)
         return _contents(require("scipy.sparse", "formats").load_npz(file))
 
