@@ -72,6 +72,11 @@ def test_decimals_are_those_of_a_floats_own_type(dtype):
     assert refpca.eigh(np.array([[largest]]), floats="decimal") == refpca.eigh([[str(largest)]])
 
 
+def test_decimals_are_read_from_numpys_complex_scalars():
+    rows = [[0.1, np.complex64(0.2j)], [np.complex64(-0.2j), 0.4]]
+    assert refpca.eigh(rows, floats="decimal").rank == 1
+
+
 def test_decimals_are_refused_where_the_floats_are_out_of_reach(tmp_path):
     np.save(path := tmp_path / "x.npy", FLOATS)
     for rows in (refpca.read(path), refpca.Moments.of(FLOATS)):

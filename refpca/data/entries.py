@@ -143,11 +143,11 @@ class Entries:
         self.is_hermitian = False
         """If so, each enclosure checks that no cell differs from its mirror image's conjugate."""
         self._finest: tuple[int, Enclosure] | None = None
-        if not self._function:
+        if self._is_symbolic and not self._function:
             self._check_constants()
 
     def _check_constants(self) -> None:
-        for bits in (_PROBE_BITS, MOST_CANCELLED_BITS) if self._is_symbolic else ():
+        for bits in (_PROBE_BITS, MOST_CANCELLED_BITS):
             try:
                 self._ranges(bits, is_last_try=bits > _PROBE_BITS)
                 return
@@ -196,8 +196,10 @@ class Entries:
         return finest[1] if self.is_exact else finest[1].trimmed(bits)
 
     def _check_mirror(self, ends: Callable[[int, int], Sequence[Any]]) -> None:
-        step, size = self.step, self.width * self.is_hermitian
-        for (i, j), part in product(combinations_with_replacement(range(size), 2), range(step)):
+        if not self.is_hermitian:
+            return
+        step, places = self.step, combinations_with_replacement(range(self.width), 2)
+        for (i, j), part in product(places, range(step)):
             (low, high), (least, most) = ends(i, step * j + part), ends(j, step * i + part)
             least, most = (-most, -least) if part else (least, most)
             if low > most or least > high:
@@ -214,9 +216,8 @@ class Entries:
             return exact
         ranges = self._ranges(bits)
         self._check_mirror(lambda i, j: ranges[i][j])
-        places = bits - max(
-            (magnitude(end) for row in ranges for own in row for end in own if end), default=0
-        )
+        ends = (end for row in ranges for own in row for end in own if end)
+        places = bits - max(map(magnitude, ends), default=0)
         lows = [[floor_scaled(own.low, places) for own in row] for row in ranges]
         radius = max(
             -floor_scaled(-own.high, places) - low

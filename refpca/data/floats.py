@@ -33,13 +33,18 @@ class ExactComplex(NamedTuple):
     imag: str
 
 
+def _part_type(dtype: object) -> str:
+    """The type itself, or for a complex one that of its two parts."""
+    return float_type(dtype).replace("complex64", "float32")
+
+
 def _column_types(data: Data) -> Iterator[str]:
     data = unwrapped(data)
     if hasattr(data, "schema") and hasattr(data.schema, "types"):  # Arrow's
         return (float_type(f"{own}[pyarrow]") for own in data.schema.types)
     if hasattr(data, "columns") and hasattr(data, "dtypes"):
-        return map(float_type, data.dtypes)
-    return repeat(float_type(getattr(data, "dtype", None)))
+        return map(_part_type, data.dtypes)
+    return repeat(_part_type(getattr(data, "dtype", None)))
 
 
 def _floats_in(cell: Any) -> set[Any]:
@@ -47,6 +52,10 @@ def _floats_in(cell: Any) -> set[Any]:
     if not hasattr(cell, "atoms"):
         return set()
     return {atom for atom in cell.atoms() if atom.is_Float}
+
+
+def _is_complex(cell: Any) -> bool:
+    return isinstance(cell, complex) or type(cell).__name__ in ("mpc", "complex64")
 
 
 def _shortest_mpf(cell: Any) -> str:
@@ -67,8 +76,7 @@ def shortest(cell: Any, dtype: str = "") -> Any:
         from sympy import Rational
 
         return cell.xreplace({own: Rational(*ratio(_shortest_mpf(own))) for own in inside})
-    if isinstance(cell, complex) or type(cell).__name__ == "mpc":
-        dtype = dtype.replace("complex64", "float32")
+    if _is_complex(cell):
         return ExactComplex(shortest(cell.real, dtype), shortest(cell.imag, dtype))
     if not isinstance(cell, float):
         return str(cell) if type(cell).__name__ in (*_NARROW_TYPES, "longdouble") else cell
@@ -134,11 +142,8 @@ def _first_cells(data: Data) -> Iterator[tuple[Any, str]]:
     for cell, dtype in islice(cells, _CELLS_SAMPLED):
         if type(cell) in (int, str, Fraction):
             continue
-        is_complex = (
-            isinstance(cell, complex) or type(cell).__name__ == "mpc" or dtype == "complex64"
-        )
-        parts = (cell.real, cell.imag) if is_complex else _floats_in(cell) or (cell,)
-        yield from ((part, dtype.replace("complex64", "float32")) for part in parts)
+        parts = (cell.real, cell.imag) if _is_complex(cell) else _floats_in(cell) or (cell,)
+        yield from ((part, dtype) for part in parts)
 
 
 def stored_bits(data: Data) -> int | None:

@@ -7,7 +7,7 @@ from typing import Any
 from refpca.data.cells import is_missing
 from refpca.data.files.headers import holds_numbers
 from refpca.data.files.identifiers import hides_numbers
-from refpca.data.table import Data, Table, column_names, whole_table
+from refpca.data.table import Data, Table, column_names, is_dask, whole_table
 from refpca.errors import InputError
 from refpca.messages import listing, numbered
 
@@ -16,8 +16,8 @@ _TEXT_TYPES = ("object", "str", "utf8", "categor", "enum", "dictionary", "date",
 
 def _is_frame(data: Data) -> bool:
     """One of pandas, Polars or Arrow."""
-    is_local = not hasattr(data, "__dask_graph__")
-    return is_local and any(hasattr(data, mark) for mark in ("itertuples", "iter_rows", "schema"))
+    marks = "itertuples", "iter_rows", "schema"
+    return any(hasattr(data, mark) for mark in marks) and not is_dask(data)
 
 
 def _column(frame: Data, position: int) -> Any:
@@ -35,8 +35,15 @@ def _select(frame: Data, positions: Sequence[int]) -> Data:
     return frame.select([names[j] for j in positions])
 
 
+def _are_text(cells: Sequence[Any], is_first: bool) -> bool:
+    """Dates count as text. Numbers written as text, or with something attached, do not."""
+    if all(isinstance(cell, str) for cell in cells):
+        return not (holds_numbers(cells) or hides_numbers(cells, is_first))
+    return all(isinstance(cell, date) for cell in cells)
+
+
 def text_columns(data: Data) -> dict[int, list[Any]]:
-    """By position. Numbers written as text, or with something attached, do not count as text."""
+    """By position."""
     if not _is_frame(data):
         return {}
     found = {}
@@ -46,11 +53,8 @@ def text_columns(data: Data) -> dict[int, list[Any]]:
             column = _column(data, j)
             cells = column.to_pylist() if hasattr(column, "to_pylist") else column.to_list()
             present = [cell for cell in cells if not is_missing(cell)]
-            if present and all(isinstance(cell, date) for cell in present):
+            if present and _are_text(present, is_first=j == 0):
                 found[j] = cells
-            elif present and all(isinstance(cell, str) for cell in present):
-                if not holds_numbers(present) and not hides_numbers(present, j == 0):
-                    found[j] = cells
     return found
 
 

@@ -128,7 +128,7 @@ class Moments(Savable):
 
     @classmethod
     def of_table(cls, table: Table, weights: Table | None = None) -> "Moments":
-        masses = weights or Table([[1] * table.height], [1])
+        masses = weights or Table.ones(table.height)
         return cls(_compact(Rows(table, masses)), table.height, weights is not None, table.names)
 
     @property

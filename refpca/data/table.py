@@ -49,6 +49,11 @@ class Table:
         return cls([column for column, _ in converted], [bottom for _, bottom in converted])
 
     @classmethod
+    def ones(cls, height: int) -> "Table":
+        """The weights of rows that have none."""
+        return cls([[1] * height], [1])
+
+    @classmethod
     def stack(cls, tables: Sequence["Table"]) -> "Table":
         """The rows of all the tables, in order."""
         denominators = list(map(lcm, *(table.denominators for table in tables)))
@@ -308,13 +313,15 @@ def no_rows() -> InputError:
     return InputError("the table has no rows; give at least one")
 
 
+def no_weights() -> InputError:
+    return InputError("this analysis takes no weights per row; leave out weights (--weights)")
+
+
 def whole_table(data: Data, dtype: str | None = None) -> Table:
     if isinstance(data, TableSource):
         data, weights = data.rows_and_weights()
         if weights:
-            raise InputError(
-                "this analysis takes no weights per row; leave out weights (--weights)"
-            )
+            raise no_weights()
     tables = list(table_chunks(data, None, dtype))
     if not tables:
         raise no_rows()
@@ -327,9 +334,8 @@ def axis_labels(data: Any, axis: str) -> Any:
         return data.axis_labels(axis)
     if _is_xarray(data):
         position = ("index", "columns").index(axis)
-        return (
-            data.indexes.get(data.dims[position]) if position < getattr(data, "ndim", 0) else None
-        )
+        has_axis = position < getattr(data, "ndim", 0)
+        return data.indexes.get(data.dims[position]) if has_axis else None
     if hasattr(labels := getattr(data, axis, None), "equals"):  # pandas'
         return labels
     return column_names(data) if axis == "columns" else None

@@ -41,9 +41,7 @@ def _half_of_last_digit(cell: Any) -> Fraction:
 
 def _radii(uncertainty: Any, cells: Sequence[Sequence[Any]], table: Table, floats: str) -> Table:
     if _is_last_digit(uncertainty):
-        return Table.from_cells(
-            zip(*([*map(_half_of_last_digit, row)] for row in cells), strict=True)
-        )
+        return whole_table([list(map(_half_of_last_digit, row)) for row in cells])
     if getattr(uncertainty, "ndim", 1) == 1 and is_listing(uncertainty):
         uncertainty = list(reading_numbers(uncertainty, floats))
     if not is_listing(uncertainty):

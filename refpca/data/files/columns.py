@@ -131,6 +131,18 @@ class _Columns:
     def find(self, wanted: str | None, option: str) -> int | None:
         return None if wanted is None else find_column(wanted, self.names, option)
 
+    def of_model(self, fitted: tuple[str, ...], must_match: bool) -> tuple[str, ...]:
+        """A model's variables as --columns takes them, or nothing if some are not here."""
+        absent = sorted(set(fitted) - set(self.names), key=fitted.index)
+        if absent and must_match:
+            raise InputError(
+                f"the model needs the columns {listing(absent)}; add them, or say with --columns "
+                f"which of {listing(self.names)} stand for its {len(fitted)}, in its order"
+            )
+        if list(fitted) == [self.names[j] for j in self.numeric]:
+            return tuple(f"{j + 1}-{j + 1}" for j in self.numeric)  # a name may occur twice
+        return () if absent else fitted
+
     def describe(self, columns: Sequence[int]) -> str:
         j, more = columns[0], [self.names[j] for j in columns[1:]]
         described = f"column {printable(self.names[j])} ({listing(self.present[j][:3])}, ...)"
@@ -160,7 +172,6 @@ class _Columns:
                 "(lists in brackets are read from a .json or .jsonl file), or leave the column "
                 f"out with --exclude {as_option(hiding, self.names)}"
             )
-
         later = [j for j in text if j != self.filled[0]]
         if timed := [j for j in later if are_durations(self.names[j], self.present[j])]:
             raise InputError(
@@ -221,16 +232,8 @@ def find_layout(
     excluded = set(find_columns(options.exclude, names, "--exclude"))
     supplementary = find_columns(options.supplementary, names, "--supplementary")
     excluded.update(supplementary)
-    if absent := sorted(set(options.fitted) - set(names), key=options.fitted.index):
-        if options.must_match:
-            raise InputError(
-                f"the model needs the columns {listing(absent)}; add them, or say with --columns "
-                f"which of {listing(names)} stand for its {len(options.fitted)}, in its order"
-            )
-    elif options.fitted and header and list(options.fitted) != [names[j] for j in columns.numeric]:
-        options = replace(options, columns=options.fitted)
-    elif options.fitted and header:  # by position, since a name may occur twice
-        options = replace(options, columns=tuple(f"{j + 1}-{j + 1}" for j in columns.numeric))
+    if (fitted := columns.of_model(options.fitted, options.must_match)) and header:
+        options = replace(options, columns=fitted)
     if labels is None and len(filled) > 1:
         if _NO_NAME.fullmatch(given[filled[0]]) if header else contents.has_row_names:
             labels = filled[0]

@@ -90,20 +90,28 @@ class Converter:
             or self._is_regular(*record)
         ]
 
-    def _check_sides(self, lines: Sequence[int], columns: Sequence[Sequence[str]]) -> None:
-        """Look in the columns that are not analysed for signs that the rows are not all data."""
+    def _check_empty_columns(self, lines: Sequence[int], columns: Sequence[Sequence[str]]) -> None:
         layout = self.layout
         for j in layout.set_aside["empty"]:
-            filled = (i for i, cell in enumerate(columns[j]) if not self._is_gap(cell))
+            filled = (i for i, cell in enumerate(columns[j]) if not self.is_gap(cell))
             if any(columns[j]) and (row := next(filled, None)) is not None:
                 raise InputError(
                     f"{self.place(lines[row], j)}: a value in a column that has no name; name "
                     f"it, or leave it out with --exclude {as_option([j], layout.names)}"
                 )
 
-    def _is_gap(self, cell: str) -> bool:
+    def is_gap(self, cell: str) -> bool:
         codes = self.options.na
         return is_missing(cell) or bool(codes and code_pattern(codes).fullmatch(cell))
+
+    def columns(self, records: list[Record], numeric: Sequence[int]) -> list[Sequence[str]]:
+        """In the `numeric` ones, each code for a missing value becomes an empty cell."""
+        columns: list[Sequence[str]] = list(zip(*(cells for _, cells in records), strict=False))
+        if self.options.na:
+            is_code = code_pattern(self.options.na).fullmatch
+            for j in numeric:
+                columns[j] = ["" if is_code(cell) else cell for cell in columns[j]]
+        return columns
 
     def part(self, records: list[Record], before: int = 0) -> tuple[Part | None, int]:
         """The usable rows, if any, and the number dropped for missing values."""
@@ -111,13 +119,8 @@ class Converter:
         wanted = layout.used if layout.weights is None else [*layout.used, layout.weights]
         if not records:
             return None, 0
-        lines, rows = zip(*records, strict=True)
-        columns: list[Sequence[str]] = list(zip(*rows, strict=True))
-        self._check_sides(lines, columns)
-        if self.options.na:
-            is_code = code_pattern(self.options.na).fullmatch
-            for j in wanted:
-                columns[j] = ["" if is_code(cell) else cell for cell in columns[j]]
+        lines, columns = [line for line, _ in records], self.columns(records, wanted)
+        self._check_empty_columns(lines, columns)
         plain: list[Sequence[str]] = []
         try:
             for j in wanted:
@@ -139,11 +142,9 @@ class Converter:
         if self.options.missing == "mean" and self.options.fills:
             found = found.filled(dict(enumerate(self.options.fills)))
         carried = [[columns[j][i].strip() for i in found.kept] for j in layout.carried]
-        more = (
-            self._supplementary([records[i] for i in found.kept])
-            if layout.supplementary not in ([], layout.used)
-            else None
-        )
+        more = None
+        if layout.supplementary and layout.supplementary != layout.used:
+            more = self._supplementary([records[i] for i in found.kept])
         part = Part(
             found.table, found.weights, labels, groups, found.gaps, numbers, plain, carried, more
         )

@@ -14,6 +14,7 @@ from refpca.messages import listing
 _INTEGER = re.compile(r"[0-9]{1,9}")
 _SHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])", re.IGNORECASE)
 _MOST_HEADER_ROWS = 12
+_ROWS_DOUBTED = 4  # below a top row: they may be headers too, so they are no standard for it
 
 
 def is_comment(cells: Sequence[str]) -> bool:
@@ -130,8 +131,9 @@ class Survey:
 
     def _top_row(self, index: int) -> TopRow | None:
         cells, rest = self.records[index][1], [cells for _, cells in self.records[index + 1 :]]
-        # The next rows may be headers too, so they are no standard.
-        below = [row for row in rest[min(4, len(rest) // 3) :] if len(row) == self.width]
+        below = [
+            row for row in rest[min(_ROWS_DOUBTED, len(rest) // 3) :] if len(row) == self.width
+        ]
         if len(cells) != self.width or not below:
             return None
         return TopRow(cells, below, self.numeric, self.text)

@@ -111,9 +111,8 @@ def hides_numbers(cells: Sequence[str], is_first: bool) -> bool:
     """Whether a column of text is measurements with a bracket, a bound or a unit attached."""
 
     def mostly(pattern: re.Pattern[str]) -> bool:
-        return 2 * sum(bool(pattern.fullmatch(cell) or is_number(cell)) for cell in cells) > len(
-            cells
-        )
+        fitting = [cell for cell in cells if pattern.fullmatch(cell) or is_number(cell)]
+        return 2 * len(fitting) > len(cells)
 
     if mostly(_MARKED):
         return True

@@ -1,16 +1,16 @@
 """Streams a file as exact tables, and says how it was read."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from itertools import dropwhile, islice
 
-from refpca.data.cells import is_missing
 from refpca.data.files import totals
 from refpca.data.files.columns import as_option, find_layout
 from refpca.data.files.conversion import Converter, Summary
-from refpca.data.files.decimal_marks import code_pattern, is_number
+from refpca.data.files.decimal_marks import is_number
 from refpca.data.files.delimited import delimiter_name
 from refpca.data.files.headers import is_comment
 from refpca.data.files.options import ReadOptions
@@ -82,18 +82,13 @@ class TableFile:
         # A last column with no name comes from lines that end with a delimiter.
         unnamed = layout.has_header and layout.names[-1] == f"x{len(layout.names)}"
         searched = [j for j in layout.set_aside["empty"] if j < len(layout.names) - unnamed]
-        wanting = dict.fromkeys(searched, _LATE_ROWS)
-        is_code = code_pattern(self.options.na or ("",)).fullmatch
+        wanting = Counter(dict.fromkeys(searched, _LATE_ROWS))
+        is_gap = self.converter.is_gap
         while wanting and (record := next(rest, None)):
             cells = record[1]
-            filled = [
-                j
-                for j in wanting
-                if j < len(cells) and not (is_missing(c := cells[j]) or is_code(c))
-            ]
-            late += [record] if filled else []
-            wanting.update({j: wanting[j] - 1 for j in filled})
-            wanting = {j: count for j, count in wanting.items() if count} if filled else wanting
+            if filled := [j for j in wanting if j < len(cells) and not is_gap(cells[j])]:
+                late.append(record)
+                wanting -= Counter(filled)
         return late
 
     def batches(self) -> Iterator[list[Record]]:
@@ -123,13 +118,9 @@ class TableFile:
         if not totals.may_hold_summary(labels):
             return
         rows = [record for record in batch if self._holds_a_row(record[1])]
-        columns = list(zip(*(cells for _, cells in rows), strict=False))
-        if not columns:
+        if not rows:
             return
-        if self.options.na:
-            is_code = code_pattern(self.options.na).fullmatch
-            for j in layout.used:
-                columns[j] = tuple("" if is_code(cell) else cell for cell in columns[j])
+        columns = self.converter.columns(rows, layout.used)
         numbers = [columns[j] for j in layout.used]
         found = [(totals.labelled_row(columns[layout.naming], self._classes), layout.naming)]
         for j in sides:

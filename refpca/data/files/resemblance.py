@@ -13,6 +13,7 @@ from refpca.data.files.decimal_marks import roughly
 
 _ROWS_COMPARED, _COLUMNS_COMPARED = 60, 60
 _FEW_ROWS, _MANY_ROWS = 3, 10
+_MARGIN, _MARGIN_OF_FEW_ROWS = 2, 5  # how many of its ranges a value may lie outside a column
 _YEARS = range(1800, 2201)
 
 
@@ -85,7 +86,7 @@ class TopRow:
     @property
     def is_out_of_range(self) -> bool:
         """In most columns. The fewer the rows, the less their range says."""
-        margin = 2 if len(self.rows) >= _MANY_ROWS else 5
+        margin = _MARGIN if len(self.rows) >= _MANY_ROWS else _MARGIN_OF_FEW_ROWS
         far = sum(
             max(min(column) - x, x - max(column)) > margin * (max(column) - min(column)) > 0
             for x, column in zip(self.values, self.columns, strict=True)

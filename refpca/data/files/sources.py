@@ -124,9 +124,7 @@ class Source:
             records = iter(self.contents.records())
             if skip := self.options.skip_lines:
                 records = (record for record in records if record[0] > skip or not record[0])
-            records = (
-                r for r in records if (r[1] and r[1][0].strip()) or any(map(str.strip, r[1]))
-            )
+            records = (record for record in records if any(map(str.strip, record[1])))
             if prefix := self.options.comment:
                 records = (record for record in records if not record[1][0].startswith(prefix))
             footer = self.options.skip_footer

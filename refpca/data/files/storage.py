@@ -41,6 +41,9 @@ def marked_encoding(start: bytes) -> str:
 class StoredFile:
     """Standard input and pipes are copied to disk. `suffix` is that of what is inside."""
 
+    took_choice = False
+    """Whether the user's choice of a part was spent on the member of an archive."""
+
     def __init__(self, name: str, member: str | None) -> None:
         self.path, self.member = Path(name), None
         self._packing = self.suffix = Path(name.lower()).suffix
@@ -53,12 +56,9 @@ class StoredFile:
             with ZipFile(self.path) as archive:
                 names = [PurePosixPath(n) for n in archive.namelist() if not n.endswith("/")]
             shown = [str(n) for n in names if not n.name.startswith(".")]  # macOS adds ._NAME
-            self.member = chosen_part(shown, member if len(shown) > 1 else None, "file")
-            self.suffix = PurePosixPath(self.member.lower()).suffix
             self.took_choice = len(shown) > 1
-
-    took_choice = False
-    """Whether the user's choice of a part was spent on the member of an archive."""
+            self.member = chosen_part(shown, member if self.took_choice else None, "file")
+            self.suffix = PurePosixPath(self.member.lower()).suffix
 
     @property
     def is_packed(self) -> bool:

@@ -19,7 +19,7 @@ from refpca.data.files.reader import TableFile, drop_constant_columns
 from refpca.data.files.workers import in_parallel
 from refpca.data.moments import Moments, check_side
 from refpca.data.observations import observed_means
-from refpca.data.table import Table, TableSource, is_listing
+from refpca.data.table import Table, TableSource, is_listing, no_weights
 from refpca.errors import InputError
 from refpca.messages import counted, listing
 
@@ -139,16 +139,12 @@ class FileTable(TableSource):
 
     def rows_and_weights(self) -> tuple[Table, Table | None]:
         self._refuse_gaps()
-        return (
-            self.whole.table if self.options.diagonal is None else self.matrix,
-            self.whole.weights,
-        )
+        table = self.whole.table if self.options.diagonal is None else self.matrix
+        return table, self.whole.weights
 
     def cells(self) -> list[list[Fraction | None]]:
         if self.options.weights:
-            raise InputError(
-                "this analysis takes no weights per row; leave out weights (--weights)"
-            )
+            raise no_weights()
         rows: list[list[Fraction | None]] = [[*row] for row in self.whole.table.fractions()]
         for i, j in self.whole.gaps:
             rows[i][j] = None
@@ -201,21 +197,17 @@ class FileTable(TableSource):
     def matrix(self) -> Table:
         """A square matrix. Rows that are labelled like the columns are put in their order."""
         table, labels = self.whole.table, list(self.whole.names)
-        if any(file.layout.labels is None for file in self.files) or any(
-            labels.count(name) != 1 for name in self.variables
-        ):
+        is_labelled = all(file.layout.labels is not None for file in self.files)
+        if not is_labelled or any(labels.count(name) != 1 for name in self.variables):
             return table
-        if table.height != table.width and not (
-            self.files[0].options.columns or self.files[0].options.exclude
-        ):
+        if table.height != table.width and not (self.options.columns or self.options.exclude):
             return table
-        return replace(
-            table.take_rows(list(map(labels.index, self.variables))), names=self.variables
-        )
+        rows = list(map(labels.index, self.variables))
+        return replace(table.take_rows(rows), names=self.variables)
 
     def beside(self, path: str) -> Table:
         """A file of weights for this table. It is used by position, so no label may disagree."""
-        own = self.files[0].options
+        own = self.options
         options = ReadOptions(own.encoding, decimal=own.decimal, keep_totals=True, is_weights=True)
         other = FileTable([path], options, notify=self._notify)
         self.check_same_order(other)

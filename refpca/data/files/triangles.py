@@ -65,6 +65,10 @@ def _entries(rows: Sequence[Sequence[str]]) -> dict[tuple[int, int], str] | None
     return None
 
 
+def _may_be_correlations(entries: dict[tuple[int, int], str]) -> bool:
+    return not any(abs(roughly(cell) or 0) > 1 for cell in entries.values())
+
+
 def _lacks_diagonal(entries: dict[tuple[int, int], str], diagonal: int, names: int) -> bool:
     """Without labels, a triangle has the shape of the next larger one less its diagonal."""
     edge = [roughly(cell) for (i, j), cell in entries.items() if i == j]
@@ -74,7 +78,7 @@ def _lacks_diagonal(entries: dict[tuple[int, int], str], diagonal: int, names: i
         return False
     if not diagonal:
         return True  # nothing is at a distance from itself
-    if any(abs(roughly(cell) or 0) > 1 for cell in entries.values()):
+    if not _may_be_correlations(entries):
         return False
     raise InputError(
         "the triangle could be covariances, or correlations without their diagonal; add a first "
@@ -111,11 +115,8 @@ def completed(records: list[Record], diagonal: int) -> list[Record]:
         if is_labelled and not all(labels):
             continue
         rows = [cells[is_labelled:] for _, cells in body]
-        if (
-            not is_labelled
-            and any(map(_is_filled, rows[0]))
-            and not any(map(is_measurement, rows[0]))
-        ):
+        is_words = any(map(_is_filled, rows[0])) and not any(map(is_measurement, rows[0]))
+        if is_words and not is_labelled:
             continue  # that line has the names
         all_names = names
         lines, names = [number for number, _ in body], names[-len(body) :]
@@ -130,9 +131,8 @@ def completed(records: list[Record], diagonal: int) -> list[Record]:
                 is_lower = (1, 0) in entries
                 entries = {(i + is_lower, j + (not is_lower)): x for (i, j), x in entries.items()}
                 rows, lines, names = [[], *rows], [lines[0], *lines], all_names
-        if diagonal and (0, 0) not in entries:
-            if any(abs(roughly(cell) or 0) > 1 for cell in entries.values()):
-                raise InputError("the triangle has no diagonal; add the variances")
+        if diagonal and (0, 0) not in entries and not _may_be_correlations(entries):
+            raise InputError("the triangle has no diagonal; add the variances")
         span = range(len(rows))
         full = [
             [entries.get((i, j)) or entries.get((j, i)) or str(diagonal) for j in span]

@@ -40,7 +40,7 @@ def _cell(value: Any) -> str:
     if isinstance(value, float):
         return Typed(value.hex())
     if isinstance(value, int | Decimal):
-        return Typed(value + 0 if isinstance(value, int) else value)
+        return Typed(int(value) if isinstance(value, bool) else value)
     try:
         top, bottom = ratio(value)  # a long double
     except InputError:
