@@ -261,11 +261,8 @@ class Result(Printable, Savable):
         """For rounded input: a relative 10^-this bounds how far that moves each eigenvalue."""
         if not (stored := self._stored):
             return None
-        values = (
-            self._rounded("eigenvalues")
-            if "eigenvalues" in self._arrays()
-            else self._pairs.eigenvalues
-        )
+        has_own = "eigenvalues" in self._arrays()
+        values = self._rounded("eigenvalues") if has_own else self._pairs.eigenvalues
         return tuple(stored.stable_digits(value, self.digits) for value in values)
 
     @property
@@ -312,9 +309,8 @@ class Result(Printable, Savable):
         cells = [
             [(_machine_type(x) if dtype is float else dtype)(x) for x in row[1:]] for row in rows
         ]
-        return require("pandas", "pandas").DataFrame(
-            cells, [row[0] for row in rows], grid.header[1:]
-        )
+        index = [row[0] for row in rows]
+        return require("pandas", "pandas").DataFrame(cells, index, grid.header[1:])
 
     def as_grid(self, name: str | None = None) -> Grid:
         """One array as a table; by default the first that has rows and columns."""
@@ -347,7 +343,7 @@ class Result(Printable, Savable):
             if value:
                 yield Heading(name.replace("_", " ").capitalize())
                 grid = self.as_grid(name)
-                for title, cells in self._stable_column().items() if name in _SPECTRA else ():
-                    rows = [[*row, cell] for row, cell in zip(grid.rows, cells, strict=True)]
-                    grid = Grid([*grid.header, title], rows)
+                if name in _SPECTRA and (more := self._stable_column()):
+                    rows = zip(grid.rows, *more.values(), strict=True)
+                    grid = Grid([*grid.header, *more], [[*row, cell] for row, cell in rows])
                 yield grid

@@ -29,6 +29,7 @@ from refpca.textbook.hints import as_hint
 
 Certificate = dict[str, Any]
 _GUARD_BITS = 100  # the zone around a midpoint is 64 bits deep, and the bounds grow with the size
+_SPARE_AXES = 6  # a witness is as fine as a tie would need that had so many more
 
 
 class _EngineHints:
@@ -44,11 +45,9 @@ class _EngineHints:
         system = Eigensystem(matrix, self.bits, max_bits)
         ties = [system.equal_range(k) for k in range(size)]
         # Each further axis of a tie multiplies the reference's bound by 16 p.
-        deepest = max(
-            (k - ties[k].start for k in range(self.pairs.count * self.pairs.system.matrix.copies)),
-            default=0,
-        )
-        bits = self.bits + (deepest + 6) * (16 * size).bit_length()
+        kept = range(self.pairs.count * self.pairs.system.matrix.copies)
+        deepest = max((k - ties[k].start for k in kept), default=0)
+        bits = self.bits + (deepest + _SPARE_AXES) * (16 * size).bit_length()
         rough = [system.value(k, self.bits).low for k in range(size)]
         steps = [*rough, *(a - b for a, b in pairwise(rough))]
         largest = magnitude(max(map(abs, rough)))
@@ -66,8 +65,8 @@ class _EngineHints:
             ]
             if null_vectors := held and null_vectors_of(matrix, polynomial, len(held)):
                 roots.append((polynomial, null_vectors))
-                for k in held * (len(polynomial) == 1):
-                    values[k] = -polynomial[0]
+                if len(polynomial) == 1:  # a rational root, which the hint gives exactly
+                    values = [-polynomial[0] if k in held else x for k, x in enumerate(values)]
         grid = vectors.in_units(power_of_two(-bits))
         axes = [[x * grid.unit for x in row] for row in grid.rows]
         self.hint = as_hint(pencil, unit, [values[tie.start] for tie in ties], axes, roots)
@@ -143,11 +142,8 @@ def given_scales(squares: Iterable[Fraction]) -> list[Fraction]:
 
 
 def check_size(height: int, width: int, digits: int) -> None:
-    if (
-        height * width > limits.MAX_CELLS
-        or width > limits.MAX_COLUMNS
-        or digits > limits.MAX_DIGITS
-    ):
+    is_large = height * width > limits.MAX_CELLS or width > limits.MAX_COLUMNS
+    if is_large or digits > limits.MAX_DIGITS:
         raise InputError(
             f"a certificate is limited to {limits.MAX_COLUMNS} columns, {limits.MAX_CELLS:,} cells "
             f"and {limits.MAX_DIGITS:,} digits; certify a part of the problem"
@@ -207,9 +203,8 @@ def of_pca(
         return certificate_of(fit, "pca_from_covariance", entries, options)
     check_size(fit.n_observations or 0, len(fit.variables), fit.digits)
     table, masses = _fitted_rows(fit, rows, weights)
-    if (table.height, table.width) != (fit.n_observations, len(fit.variables)) or (
-        masses and masses.height != table.height
-    ):
+    has_shape = (table.height, table.width) == (fit.n_observations, len(fit.variables))
+    if not has_shape or (masses and masses.height != table.height):
         raise InputError(f"give the {fit.n_observations} rows that were fitted, with any weights")
     given = masses and [row[0] for row in masses.fractions()]
     ddof = (sum(given) if given else table.height) - covariance.divisor

@@ -26,7 +26,10 @@ Expression = Any
 
 MAX_VARIABLES = 8
 _MAX_BITS = 2_000  # of all the entries in a row together
-_SHORT = 70
+_SHORT, _LONGEST_RADICAL = 70, 100  # characters
+_PRINTABLE_BITS = 2_100  # Python prints 640 digits under any setting
+_COMPARED_DIGITS = 700  # of a root and the radicals that it may be
+_TOO_LONG = "the numbers are too long for closed forms; round the data first"
 x = sympy.Symbol("x")
 
 
@@ -46,7 +49,7 @@ def similar_rational(matrix: SymmetricMatrix) -> Any:
     check_size(len(core))
     heights = [max(w.numerator, w.denominator) for w in weights]
     if len(core) * largest([*core, heights]).bit_length() > _MAX_BITS:
-        raise InputError("the numbers are too long for closed forms; round the data first")
+        raise InputError(_TOO_LONG)
     return sympy.diag(*map(sympy.Rational, weights)) * sympy.Matrix(core)
 
 
@@ -100,31 +103,27 @@ class ClosedForms(Printable):
                 yield Formula(f"lambda_{k} = {root.radical}", latex)
             if all(_fits(entry) and len(str(entry)) <= 2 * _SHORT for entry in component):
                 text = "\n".join(f"v_{k}[{j}] = {entry}" for j, entry in enumerate(component, 1))
-                yield Formula(
-                    text, f"v_{{{k}}} = {sympy.latex(sympy.Matrix(component), mat_str='matrix')}"
-                )
+                column = sympy.latex(sympy.Matrix(component), mat_str="matrix")
+                yield Formula(text, f"v_{{{k}}} = {column}")
             else:
                 yield Paragraph(f"The entries of component {k} are too long to show.")
 
 
 def _fits(expression: Expression) -> bool:
-    """Whether the interpreter will print every integer in it, under any setting."""
-    return all(max(abs(n.p), n.q).bit_length() < 2100 for n in expression.atoms(sympy.Rational))
+    numbers = expression.atoms(sympy.Rational)
+    return all(max(abs(n.p), n.q).bit_length() < _PRINTABLE_BITS for n in numbers)
 
 
 def polynomial_formula(polynomial: Expression) -> Formula:
     """A term to a line, if one line would be long."""
     if not _fits(polynomial):
-        raise InputError("the numbers are too long for closed forms; round the data first")
+        raise InputError(_TOO_LONG)
     if len(str(polynomial)) <= _SHORT:
         return Formula(str(polynomial), sympy.latex(polynomial))
-    terms = polynomial.as_ordered_terms()
-    signed = [
-        (term.could_extract_minus_sign(), abs(term.as_coeff_Mul()[0]) * term.as_coeff_Mul()[1])
-        for term in terms
-    ]
-    text = "\n".join(f"{'-' if minus else '+'} {term}" for minus, term in signed)
-    latex = " \\\\ ".join(f"&{'-' if minus else '+'} {sympy.latex(term)}" for minus, term in signed)
+    terms = (term.as_coeff_Mul() for term in polynomial.as_ordered_terms())
+    signed = [("-" if factor < 0 else "+", abs(factor) * power) for factor, power in terms]
+    text = "\n".join(f"{sign} {term}" for sign, term in signed)
+    latex = " \\\\ ".join(f"&{sign} {sympy.latex(term)}" for sign, term in signed)
     return Formula(text, f"\\begin{{aligned}} {latex} \\end{{aligned}}")
 
 
@@ -139,9 +138,9 @@ def _radical(factor: Any, index: int) -> Expression | None:
         centred = factor.shift(-factor.nth(3) / (4 * factor.LC())) if factor.degree() == 4 else None
         if centred is None or centred.nth(1) or len(str(factor.as_expr())) > _SHORT:
             return None
-    target = sympy.CRootOf(factor, index, radicals=False).evalf(700)
-    found = min(sympy.roots(factor), key=lambda root: abs(root.evalf(700) - target))
-    return found if factor.degree() == 1 or len(str(found)) <= _SHORT + 30 else None
+    target = sympy.CRootOf(factor, index, radicals=False).evalf(_COMPARED_DIGITS)
+    found = min(sympy.roots(factor), key=lambda root: abs(root.evalf(_COMPARED_DIGITS) - target))
+    return found if factor.degree() == 1 or len(str(found)) <= _LONGEST_RADICAL else None
 
 
 def closed_forms(source: Eigenpairs) -> ClosedForms:
@@ -183,7 +182,7 @@ def _projector(B: Any, minimal: Any, factor: Any) -> list[list[Any]]:
     entries = [[variable * 0] * size for _ in range(size)]
     coefficient = variable * 0
     for power, leading in zip(
-        range(minimal.degree() - 1, -1, -1), minimal.all_coeffs(), strict=False
+        reversed(range(minimal.degree())), minimal.all_coeffs(), strict=False
     ):
         coefficient = (coefficient * variable + leading).rem(factor)
         term = B**power
@@ -203,9 +202,7 @@ def _next_axis(
     scale = projector[pivot][pivot].invert(factor)
     outer = [[(row[pivot] * y * scale).rem(factor) for y in projector[pivot]] for row in projector]
     squares = [outer[i][i] for i in range(len(outer))]
-    if any(
-        abs(entry) <= radius and not s.is_zero for entry, s in zip(vector, squares, strict=True)
-    ):
+    if any(abs(entry) <= radius and not squares[j].is_zero for j, entry in enumerate(vector)):
         raise Unsettled
     rest = [
         [a - b for a, b in zip(*rows, strict=True)] for rows in zip(projector, outer, strict=True)

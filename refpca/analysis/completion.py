@@ -60,11 +60,9 @@ class _Model:
         found = settle(lambda b: system.vectors(keep, b), bits, DEFAULT_MAX_BITS, "the components")
         unit = to_decimal(found.unit)
         self.axes = [[x * unit for x in row] for row in found.T.rows]
-        scores = [
-            [int(x * multiplier) for x in row]
-            for row, factor in zip(product(found.rows, centred), self.factors, strict=True)
-            for multiplier in [factor * unit]
-        ]
+        multipliers = [factor * unit for factor in self.factors]
+        rows = zip(product(found.rows, centred), multipliers, strict=True)
+        scores = [[int(x * multiplier) for x in row] for row, multiplier in rows]
         top, bottom = found.unit.as_integer_ratio()
         pairs = zip(product(found.T.rows, scores), means, strict=True)
         self.columns = [[mean + x * top // bottom for x in row] for row, mean in pairs]
@@ -109,25 +107,23 @@ def complete(
     heaviest, bits = max(map(max, weights)), bits_for(digits)
     tolerance, filled = largest(columns) >> bits, [list(column) for column in columns]
     with iterating(digits // 2 + 1, 0, max_steps) as iteration:
-        rows = [
-            {
-                j: to_decimal(1 - weight / heaviest)
-                for j, weight in enumerate(row)
-                if weight != heaviest
-            }
-            for row in weights
-        ]
+        # For each row that has any, its cells that are partly or wholly gaps.
+        rows = {
+            i: {j: to_decimal(1 - w / heaviest) for j, w in enumerate(row) if w != heaviest}
+            for i, row in enumerate(weights)
+            if min(row) != heaviest
+        }
         steps = 0
         for _ in track(range(max_steps), "filling"):
             model, change, steps = _Model(filled, keep, center, bits + _GUARD_BITS), 0, steps + 1
-            for i, freedoms in enumerate(rows):
+            for i, freedoms in rows.items():
                 plain = {
                     j: columns[j][i]
                     - filled[j][i]
                     + freedom * (model.columns[j][i] - columns[j][i])
                     for j, freedom in freedoms.items()
                 }
-                for j, move in model.moves(freedoms, plain, iteration).items() if plain else ():
+                for j, move in model.moves(freedoms, plain, iteration).items():
                     filled[j][i] += move
                     change = max(change, abs(move))
             if change <= tolerance:

@@ -100,7 +100,7 @@ class Diagnostics(Projection):
         """A row per further column. Both variances are those over the rows that are given."""
         covariance = self.covariance
         self.check_whitening("a correlation")
-        weights = weights or Table([[1] * table.height], [1])
+        weights = weights or Table.ones(table.height)
         if not table.height == more.height == weights.height:
             raise InputError("the supplementary columns and the weights need one entry per row")
         masses, unit = weights.columns[0], weights.denominators[0] * (covariance.divisor or 0)

@@ -68,7 +68,7 @@ def pair_weighted(
 
 def _all_pairs(table: Table) -> Matrix:
     """Ce for unit weights, which is n times the centred sums of squares and products."""
-    sums = Sums.of(table, Table([[1] * table.height], [1]))
+    sums = Sums.of(table, Table.ones(table.height))
     return Scatter.of(sums, True, Fraction(1)).core
 
 

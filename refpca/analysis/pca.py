@@ -154,7 +154,7 @@ def _general(
         masses = own or _weights_of(table.height, weights)[1]
         return uncertain_pca(table, radii, masses, options, precision, rule)
     tally, masses = _weights_of(rows.height, weights)
-    masses, divisor = masses or Table([[1] * rows.height], [1]), divisor_of(tally, ddof)
+    masses, divisor = masses or Table.ones(rows.height), divisor_of(tally, ddof)
     return general_pca(rows, masses, divisor, center, scale, precision, rule)
 
 

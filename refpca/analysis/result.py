@@ -54,6 +54,12 @@ INDEFINITE = (
 )
 
 
+def _range_text(count: Any) -> str:
+    """A count that is not settled comes as (least, most)."""
+    least, most = count if isinstance(count, tuple) else (count, count)
+    return str(least) if least == most else f"{least} to {most}"
+
+
 class PCAResult(Result):
     """A certified PCA. Per-component arrays hold the kept components, largest first."""
 
@@ -353,17 +359,12 @@ class PCAResult(Result):
         return Grid(["component", *columns, *self.variables], rows)
 
     def _rules(self) -> list[tuple[str, str]]:
-        rules: list[tuple[str, Any]] = [
-            ("Kaiser (eigenvalue above the mean)", self.retained["kaiser"])
-        ]
+        counts = {"Kaiser (eigenvalue above the mean)": self.retained["kaiser"]}
         if (stick := self.retained["broken_stick"]) is not None:
-            rules.append(("broken stick", stick))
-            rules += [
-                (f"{percent}% of the variance", self.count_reaching(Fraction(percent, 100)))
-                for percent in SHARES_SHOWN
-            ]
-        ranges = ((rule, own if isinstance(own, tuple) else (own,)) for rule, own in rules)
-        return [(rule, " to ".join(map(str, sorted(set(own))))) for rule, own in ranges]
+            counts["broken stick"] = stick
+            for percent in SHARES_SHOWN:
+                counts[f"{percent}% of the variance"] = self.count_reaching(Fraction(percent, 100))
+        return [(rule, _range_text(count)) for rule, count in counts.items()]
 
     def blocks(self) -> Iterator[Block]:
         text, names = self.text, numbered("PC", self.n_components)

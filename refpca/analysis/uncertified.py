@@ -1,8 +1,8 @@
 """Fits that reach only a stationary point: gaps, weighted cells and tensors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from decimal import Decimal, localcontext
+from decimal import Decimal
 from fractions import Fraction
 from math import prod
 from typing import Any
@@ -23,13 +23,13 @@ from refpca.output.document import Block, Grid, Heading, Paragraph
 from refpca.output.printable import FORMAT_VERSION, Printable
 from refpca.saving import Savable
 from refpca.textbook import tensor_terms, weighted_alternating_fit
-from refpca.textbook.iteration import MAX_STEPS, norm
+from refpca.textbook.iteration import MAX_STEPS, norm, working_precision
 from refpca.textbook.tensors import kronecker, unfold
 
 Numbers = tuple[Decimal, ...]
 _MAX_DIGITS, _MAX_STEPS_ALLOWED, _MAX_TERMS = 2_000, 10**9, 10_000
 _RUNAWAY = 2  # times a column's observed variance
-_SPARE_BITS = 64
+_SPARE_BITS, _START_DIGITS, _RESIDUAL_DIGITS = 64, 12, 3
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -85,9 +85,8 @@ class GapFit(UncertifiedFit):
     """The model's value for every cell, gaps included, in the units of the data."""
 
     def as_grid(self) -> Grid:
-        rows = zip(
-            numbered("PC", len(self.components)), self.eigenvalues, self.components, strict=True
-        )
+        names = numbered("PC", len(self.components))
+        rows = zip(names, self.eigenvalues, self.components, strict=True)
         body = [[name, *self._text((value, *axis))] for name, value, axis in rows]
         return Grid(["uncertified component", "eigenvalue", *self.variables], body)
 
@@ -132,7 +131,7 @@ class TensorFit(UncertifiedFit):
             yield Grid(["", *names], zip(numbered("", size), *columns, strict=True))
 
 
-def _rounded(values: Sequence[Decimal], digits: int) -> Numbers:
+def _rounded(values: Iterable[Decimal], digits: int) -> Numbers:
     context = decimal_context(digits)
     return tuple(context.plus(value) if value else Decimal(0) for value in values)
 
@@ -183,19 +182,18 @@ def pca_with_gaps(
     X, W = _observed(rows, cell_weights)
     n, p = X.shape
     names = variable_names(column_names(rows), p)
-    keep = whole_number(
-        min(2, max(1, min(n, p) - 1)) if keep is None else keep, "keep", 1, min(n, p)
-    )
+    default = 2 if min(n, p) > 2 else 1
+    keep = whole_number(default if keep is None else keep, "keep", 1, min(n, p))
     means: list[Any] = []
     variances: list[Any] = []
     for name, column, weights in zip(names, X.T.rows, W.T.rows, strict=True):
         seen = [x for x, weight in zip(column, weights, strict=True) if weight]
         if len(seen) < 2:
             raise InputError(f"column {name} has fewer than 2 observed cells; leave it out")
-        means.append(sum(seen) / len(seen) * bool(center))
+        means.append(sum(seen) / len(seen) * center)
         variances.append(sum((x - means[-1]) ** 2 for x in seen) / (len(seen) - 1))
     squares = squared_scales(scale, variances, names)
-    with localcontext(decimal_context(2 * digits + 24)):
+    with working_precision(digits):
         scales = Dense.column(to_decimal(s).sqrt() for s in squares or [Fraction(1)] * p)
         observed = W.applyfunc(lambda weight: Fraction(bool(weight)))
         Z = f.relative_to(X, Dense.column(means)).multiply_elementwise(observed)
@@ -214,7 +212,7 @@ def pca_with_gaps(
         return GapFit(
             digits,
             _rounded([objective], digits)[0],
-            _rounded([found.stationarity], 3)[0],
+            _rounded([found.stationarity], _RESIDUAL_DIGITS)[0],
             found.converged,
             found.steps,
             names,
@@ -249,7 +247,7 @@ def _regularised(Z: Dense, W: Dense, keep: int, center: bool, digits: int, steps
 
 def _least_squares(Z: Dense, W: Dense, keep: int, center: bool, digits: int, steps: int) -> _Found:
     # The iteration starts from the axes of the table with each gap set to its column's mean.
-    start = pca(Z.rows, 12, center=False, keep=keep).decimals.loadings
+    start = pca(Z.rows, _START_DIGITS, center=False, keep=keep).decimals.loadings
     history, converged = weighted_alternating_fit(Z, W, start, center, digits, steps)
     axes, design = history[-1].vectors
     model, weights = design @ axes.T, W.applyfunc(to_decimal)
@@ -320,7 +318,7 @@ def tensor_pca(
     mean = f.mean(X) * int(center)
     X = f.relative_to(X, mean)
     terms = tensor_terms(X, shape, keep, digits, seed, max_steps)
-    with localcontext(decimal_context(2 * digits + 24)):
+    with working_precision(digits):
         rest = Dense.column(map(to_decimal, X.entries))
         size, worst, weights, factors = norm(rest), Decimal(0), [], []
         for history, _ in terms:
@@ -337,11 +335,11 @@ def tensor_pca(
         return TensorFit(
             digits,
             _rounded([f.squared_norm(rest) / 2], digits)[0],
-            _rounded([worst], 3)[0],
+            _rounded([worst], _RESIDUAL_DIGITS)[0],
             all(converged for _, converged in terms),
             sum(len(history) for history, _ in terms),
             shape,
-            _rounded(list(map(to_decimal, mean.entries)), digits),
+            _rounded(map(to_decimal, mean.entries), digits),
             _rounded(weights, digits),
             tuple(factors),
         )

@@ -1,7 +1,7 @@
 """What the algorithms share: working precision, random starts, stopping and history."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from itertools import islice
@@ -71,12 +71,16 @@ class Iteration:
         return tuple(history), False
 
 
+def working_precision(digits: int) -> AbstractContextManager[object]:
+    """An objective is flat at its optimum, so it needs twice the digits wanted of the vectors."""
+    return localcontext(decimal_context(2 * digits + _GUARD_DIGITS))
+
+
 @contextmanager
 def iterating(digits: int, seed: int, max_steps: int) -> Iterator[Iteration]:
-    """An objective is flat at its optimum, so it needs twice the digits wanted of the vectors."""
     if digits < 1 or max_steps < 1:
         raise InputError("digits and max_steps must be at least 1")
-    with localcontext(decimal_context(2 * digits + _GUARD_DIGITS)):
+    with working_precision(digits):
         yield Iteration(Decimal(10) ** (-2 * digits - _STOPPING_DIGITS), max_steps, Random(seed))
 
 

@@ -69,4 +69,4 @@ def _cycle(flat: Dense, shape: Sequence[int], iteration: Iteration) -> Iterator[
             others = kronecker(factors[:k] + factors[k + 1 :])
             factors[k] = f.tensor_update(unfolded, others)
         residual = unfoldings[-1] - factors[-1] @ others.T
-        yield Step(tuple(factors), sum(x * x for x in residual.entries) / Decimal(2))
+        yield Step(tuple(factors), f.squared_norm(residual) / 2)

@@ -53,12 +53,11 @@ def of_eigh(result: GeneralEighResult) -> Certificate:
         a = a.negated() if result._smallest else a
         whole = Reduced(a, b[0], inverse_cholesky) if b else a
         result = GeneralEighResult(whole, pairs.precision, pairs.size, False)
-    if b and not is_within_limits(
-        matrix.size, Table.from_cells(_given_rows(b[0])).enclosure().length
-    ):
+    given = [_given_rows(own) for own in (a, *b)]
+    if b and not is_within_limits(matrix.size, Table.from_cells(given[1]).enclosure().length):
         raise InputError("the entries of b are too long to certify; give shorter ones")
     problem = "complex_" * (pairs.step > 1) + "eigh" + "_with_b" * bool(b)
-    return certificate_of(result, problem, [row for own in (a, *b) for row in _given_rows(own)], {})
+    return certificate_of(result, problem, [row for rows in given for row in rows], {})
 
 
 def of_svd(result: GeneralSVDResult) -> Certificate:

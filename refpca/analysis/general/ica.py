@@ -29,6 +29,7 @@ from refpca.errors import InputError
 from refpca.messages import counted, numbered
 
 MOST_VARIABLES = 60
+_EXTRA_BITS = 32  # at the first attempt, for numbers that are rounded to places but exceed 1
 
 
 class ICAResult(GeneralResult):
@@ -85,7 +86,7 @@ class ICAResult(GeneralResult):
             values = (system.value(k, bits) - Interval.point(size + 2) for k in range(size))
             return tuple(round_places(value, self.digits) for value in values)
 
-        return self._pairs.settle("the kurtosis", attempt, 32)
+        return self._pairs.settle("the kurtosis", attempt, _EXTRA_BITS)
 
     @matrix
     def components(self) -> RoundedGrid:
@@ -104,7 +105,7 @@ class ICAResult(GeneralResult):
         found = self._pairs.settle(
             "the sources",
             lambda bits: round_rows(self._solved._vectors(bits) @ centred, places),
-            32,
+            _EXTRA_BITS,
         )
         return self._matrix(Flipped(found, len(centred.rows[0])))
 

@@ -182,6 +182,11 @@ class PartialPairs(IntervalPairs):
             finest = self._finest = bits, self.system.vectors_at(wanted, bits)
         return finest[1]
 
+    def inverse_roots(self, indices: Iterable[int], bits: int) -> list[Interval]:
+        """1 / sqrt(eigenvalue), for each row that these pairs have in `axes`."""
+        roots = (self.value(k, bits).sqrt(bits).reciprocal() for k in indices)
+        return [root for root in roots for _ in range(self.step)]
+
     def rounded_rows(
         self,
         subject: str,

@@ -5,17 +5,13 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 from itertools import accumulate, takewhile
+from math import ceil
 from typing import Any, NamedTuple, NoReturn
 
 from refpca.analysis.base import matrix, number, optional_vector, vector
 from refpca.analysis.covariance import Scale, Symmetrize, squared_scales, variable_names
 from refpca.analysis.eigenpairs import RoundedGrid, RoundedVector, round_root
-from refpca.analysis.general.matrices import (
-    Scaled,
-    WeightedRows,
-    conjugated,
-    hermitian,
-)
+from refpca.analysis.general.matrices import Scaled, WeightedRows, conjugated, hermitian
 from refpca.analysis.general.pairs import ZERO, IntervalPairs, PartialPairs, Quantity, not_negative
 from refpca.analysis.general.results import GeneralResult, refuse
 from refpca.analysis.options import Precision
@@ -74,9 +70,8 @@ class IntervalPCA(GeneralResult, PCAResult):
             least, most = self._clearing(rule.name == "kaiser")
         pairs.keep(most)
         notices = [INDEFINITE] * self._is_indefinite
-        notices += [f"the rule keeps {least} to {most} components; {most} are shown"] * (
-            least < most
-        )
+        if least < most:
+            notices.append(f"the rule keeps {least} to {most} components; {most} are shown")
         return [*notices, *(pairs.cut_notices() if rule != Rule() else ())]
 
     @abstractmethod
@@ -120,18 +115,17 @@ class IntervalPCA(GeneralResult, PCAResult):
 
     def _reaching(self, share: Fraction) -> Counts:
         self._need_definite("a share of the variance")
+        pairs = self._pairs
 
         def shortfall(count: int, bits: int) -> Interval:
-            return self._rest(count, bits).times(share) - self._leading(count, bits).times(
-                1 - share
-            )
+            rest, leading = self._rest(count, bits), self._leading(count, bits)
+            return rest.times(share) - leading.times(1 - share)
 
         def is_short(count: int) -> bool | None:
             if share == 1:
                 return count < pairs.size and pairs.exceeds(count, lambda _: ZERO)
             return False if self._is_all(count) else pairs.is_positive(partial(shortfall, count))
 
-        pairs = self._pairs
         return _first_false(map(is_short, range(pairs.size)))
 
     def _fraction(self, part: Quantity, bits: int) -> Interval:
@@ -266,7 +260,7 @@ class GeneralPCA(IntervalPCA):
         pairs = self._pairs
         if not pairs.is_exact or self._is_indefinite:
             return super()._reaching(share)
-        count = -(-reaching(pairs.system, pairs.step * self._total(0).low, share) // pairs.step)
+        count = ceil(reaching(pairs.system, pairs.step * self._total(0).low, share) / pairs.step)
         return count, count
 
     def _mean(self, column: int, bits: int) -> Interval:
@@ -303,18 +297,13 @@ class GeneralPCA(IntervalPCA):
             cells = fitted.centred(entries, bits) if fitted else entries.enclose(bits)
             axes = pairs.axes(bits).scale_columns(self._scaled.factors(bits), bits)
             if whiten:
-                roots = [
-                    pairs.value(i // pairs.step, bits).sqrt(bits) for i in range(len(axes.rows))
-                ]
-                axes = axes.scale_rows([root.reciprocal() for root in roots], bits)
+                axes = axes.scale_rows(pairs.inverse_roots(pairs.known, bits), bits)
             return conjugated(axes @ real_form(cells, pairs.step).T, pairs.step)
 
         def places(k: int) -> int:
-            printed = [Fraction(own.decimal()) for own in pairs.eigenvalues if own.mantissa]
-            own = pairs.eigenvalues[k]
-            variance = (
-                Fraction(own.decimal()) if own.mantissa else max(printed, default=Fraction(1))
-            )
+            # A component without variance gets the places of the first that has some.
+            candidates = (own for own in (pairs.eigenvalues[k], *pairs.eigenvalues) if own.mantissa)
+            variance = next((Fraction(own.decimal()) for own in candidates), Fraction(1))
             return pairs.digits - 1 - (0 if whiten else decade(variance) // 2)
 
         scores = pairs.rounded_rows("the scores", enclose, entries.height, None, places)
@@ -355,7 +344,6 @@ def general_pca_from_covariance(
     names = variable_names(entries.names, entries.width)
     scaled = Scaled(covariance, entries, squares := _scale_of(scale, names), names)
     result = GeneralPCA(scaled, None, Problem(names, None, None, bool(squares)), precision, rule)
-    stored = StoredRounding.of_entries(
-        entries, (3 if squares else 1) * scaled.largest_factor() ** 2
-    )
+    factor = (3 if squares else 1) * scaled.largest_factor() ** 2  # three entries in a correlation
+    stored = StoredRounding.of_entries(entries, factor)
     return result._with_rounding(stored, "signs, the rank and any whitening")

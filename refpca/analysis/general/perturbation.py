@@ -148,11 +148,8 @@ class TableRange:
 
     def _linear(self, values: Sequence[Interval], axes: Enclosure) -> list[Fraction]:
         """For each axis, a bound on |t'Dv| without the terms in e^2."""
-        bits = (
-            BOUND_BITS
-            + spread([own.high for own in values]) // 2
-            + spread(self.squared_scales) // 2
-        )
+        highs = [own.high for own in values]
+        bits = BOUND_BITS + spread(highs) // 2 + spread(self.squared_scales) // 2
         scaled = axes.scale_columns(self._factors, bits).trimmed(bits)
         scores = (scaled @ self.centred.T).trimmed(bits)
         if self.is_standardised:
@@ -164,9 +161,8 @@ class TableRange:
                 for k, (t, value) in enumerate(zip(scores.rows, values, strict=True))
             ]
         else:
-            totals = product(
-                [sizes(t, scores.radius) for t in scores.rows], transpose(self._weighted)
-            )
+            lengths = [sizes(t, scores.radius) for t in scores.rows]
+            totals = product(lengths, transpose(self._weighted))
         unit = scaled.unit * scores.unit * self.radii.unit * self.weights.unit
         pairs = zip(totals, scaled.rows, strict=True)
         return [above(dot(own, sizes(v, scaled.radius)) * unit) for own, v in pairs]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import compress, product
 from typing import Any
 
 from refpca.analysis.covariance import (
@@ -31,8 +32,8 @@ def _around(middle: Fraction, radius: Fraction) -> Interval:
     return Interval.between(middle - radius, middle + radius)
 
 
-def _refuse_flat(names: Iterable[str]) -> None:
-    if flat := list(names):
+def _refuse_flat(names: Sequence[str], are_flat: Iterable[bool]) -> None:
+    if flat := list(compress(names, are_flat)):
         raise InputError(
             f"cannot scale {listing(flat)}, whose variance may be 0 within the uncertainty; "
             "leave it out, or do not scale"
@@ -50,7 +51,7 @@ def uncertain_pca(
     scale, center, ddof = options
     moments = Moments.of_table(table, weights)
     central = covariance_of(moments, scale, center, divisor := divisor_of(moments, ddof))
-    weights = weights or Table([[1] * table.height], [1])
+    weights = weights or Table.ones(table.height)
     (masses,), (bottom,) = weights.columns, weights.denominators
     squares = central.squared_scales or [Fraction(1)] * table.width
     is_standardised = bool(central.squared_scales) and not is_listing(scale)
@@ -64,12 +65,11 @@ def uncertain_pca(
         sum(map(bool, masses)) - center,
     )
     if is_standardised:
-        _refuse_flat(n for n, e in zip(central.variables, spread.shifts, strict=True) if e >= 1)
+        _refuse_flat(central.variables, (shift >= 1 for shift in spread.shifts))
     means, variances = [], []
     for j, (column, q) in enumerate(zip(radii.columns, radii.denominators, strict=True)):
-        means.append(
-            _around(central.mean[j], Fraction(center * dot(masses, column), q * sum(masses)))
-        )
+        mean_radius = Fraction(center * dot(masses, column), q * sum(masses))
+        means.append(_around(central.mean[j], mean_radius))
         length = Interval.point(central.variances[j] / squares[j]).sqrt(precision.bits)
         length = not_negative(length + UNIT_RANGE.times(spread.shifts[j]))
         variances.append((length * length).times(squares[j]))
@@ -78,11 +78,8 @@ def uncertain_pca(
 
 def _symmetric_radii(radii: Table) -> list[list[Fraction]]:
     """An entry and its mirror image are one number, so both get the larger radius."""
-    rows = radii.fractions()
-    return [
-        list(map(max, row, column))
-        for row, column in zip(rows, zip(*rows, strict=True), strict=True)
-    ]
+    rows, span = radii.fractions(), range(radii.width)
+    return [[max(rows[i][j], rows[j][i]) for j in span] for i in span]
 
 
 def _range_of(radii: Sequence[Sequence[Fraction]]) -> MatrixRange:
@@ -114,18 +111,15 @@ def uncertain_pca_from_covariance(
     spread, squares, size = _symmetric_radii(radii), central.squared_scales, radii.width
     variances = [_around(own, spread[j][j]) for j, own in enumerate(central.variances)]
     if is_standardised := bool(squares) and not is_listing(scale):
-        _refuse_flat(
-            n for n, own in zip(central.variables, variances, strict=True) if own.lower <= 0
-        )
+        _refuse_flat(central.variables, (own.lower <= 0 for own in variances))
     if squares:
         bits = precision.bits + BOUND_BITS
         fixed = [Interval.point(1 / square).sqrt(bits) for square in squares]
         loose = [own.sqrt(bits).reciprocal() for own in variances] if is_standardised else fixed
-        for i, j in ((i, j) for i in range(size) for j in range(size)):
+        for i, j in product(range(size), repeat=2):
             middle = scatter.core[i][j] * scatter.unit
-            change = _around(middle, spread[i][j]) * loose[i] * loose[j] - (
-                fixed[i] * fixed[j]
-            ).times(middle)
+            moved = _around(middle, spread[i][j]) * loose[i] * loose[j]
+            change = moved - (fixed[i] * fixed[j]).times(middle)
             is_one = is_standardised and i == j
             spread[i][j] = Fraction(0) if is_one else above(max(-change.low, change.high))
     return UncertainPCA(central, _range_of(spread), variances, (), is_standardised, precision, rule)

@@ -8,7 +8,7 @@ from refpca.analysis.base import Array, Labels, Result
 from refpca.engine.bounds.rounded import ComplexRow, Flipped, RoundedNumber
 from refpca.output.document import Block, Paragraph
 
-_FACTS = "variables n_observations n_components retained stable_digits"
+_FACTS = "variables n_observations n_components retained stable_digits digits rank multiplicities"
 
 
 class SavedArray(NamedTuple):
@@ -51,7 +51,7 @@ class Snapshot(Result):
     def of(cls, result: Result) -> "Snapshot":
         names = result._defined(result.text, or_none=True)
         arrays = [SavedArray.of(result, name, result._arrays()[name].dimensions) for name in names]
-        keys = [*_FACTS.split(), "digits", "rank", "multiplicities"]
+        keys = _FACTS.split()
         facts = json.dumps({key: getattr(result, key) for key in keys if hasattr(result, key)})
         snapshot = cls(arrays, json.dumps(result.to_dict()), facts, result.to_text())
         snapshot._form = result._form

@@ -57,9 +57,8 @@ class GeneralSVDResult(GeneralResult, SVDResult):
         def enclose(bits: int) -> Enclosure:
             left = Enclosure([[0] * (step * entries.height)], 0, power_of_two(-bits))
             if images:
-                roots = [pairs.value(k, bits).sqrt(bits) for k in images for _ in range(step)]
                 right = pairs.axes(bits).take(places)
-                right = right.scale_rows([root.reciprocal() for root in roots], bits)
+                right = right.scale_rows(pairs.inverse_roots(images, bits), bits)
                 columns = real_form(entries.enclose(bits), step).T
                 left = (right.trimmed(bits + 8) @ columns).in_units(left.unit)
             if is_whole:

@@ -13,12 +13,7 @@ from refpca.analysis.eigenpairs import RoundedVector
 from refpca.analysis.eigh import EighResult, title_of
 from refpca.analysis.general.pairs import UNIT_RANGE, ZERO, IntervalPairs, Quantity, not_negative
 from refpca.analysis.general.pca import Counts, IntervalPCA, Problem
-from refpca.analysis.general.perturbation import (
-    MatrixRange,
-    TableRange,
-    refined,
-    root_above,
-)
+from refpca.analysis.general.perturbation import MatrixRange, TableRange, refined, root_above
 from refpca.analysis.general.results import GeneralResult
 from refpca.analysis.options import Precision
 from refpca.analysis.retention import Rule
@@ -66,9 +61,8 @@ class UncertainPairs(IntervalPairs):
         self._values, self.sines = list(weyl), [Fraction(1)] * size
         vectors = partial(system.vectors, clear[-1] + 1)
         self._axes = self.settle("the components", vectors, bits - precision.bits)
-        for k, moved in zip(
-            clear, spread.moves(values, clear, self._axes.take(clear)), strict=True
-        ):
+        moves = spread.moves(values, clear, self._axes.take(clear))
+        for k, moved in zip(clear, moves, strict=True):
             self._values[k], self.sines[k] = refined(values[k], weyl[k], moved, alphas[k], betas[k])
 
     def keep(self, count: int) -> None:
@@ -91,11 +85,8 @@ class UncertainPairs(IntervalPairs):
         return [surviving_places(own + UNIT_RANGE.times(tangent), self.digits) for own in entries]
 
     def angles(self) -> RoundedVector:
-        tangents = map(self.tangent, range(self.count))
-        degrees = (
-            Fraction(90) if own is None else min(own * _DEGREES_ABOVE, Fraction(90))
-            for own in tangents
-        )
+        tangents, right = map(self.tangent, range(self.count)), Fraction(90)
+        degrees = (right if own is None else min(own * _DEGREES_ABOVE, right) for own in tangents)
         rounded = (Fraction(rounded_towards(own, _ANGLE_DIGITS, ROUND_CEILING)) for own in degrees)
         return tuple(round_exact(own, _ANGLE_DIGITS) for own in rounded)
 
@@ -157,14 +148,13 @@ class UncertainPCA(UncertainResult, IntervalPCA):
         rule: Rule,
     ) -> None:
         size, squares = len(variances), central.squared_scales
-        self._means, self._squares = (
-            means,
-            variances if is_standardised else list(map(Interval.point, squares or ())),
-        )
-        scaled = zip(variances, squares or [Fraction(1)] * size, strict=True)
-        self._whole = sum((own.times(1 / square) for own, square in scaled), ZERO)
+        self._means = means
         if is_standardised:
-            self._whole = Interval.point(size)
+            self._squares, self._whole = variances, Interval.point(size)
+        else:
+            self._squares = list(map(Interval.point, squares or ()))
+            scaled = zip(variances, squares or [Fraction(1)] * size, strict=True)
+            self._whole = sum((own.times(1 / square) for own, square in scaled), ZERO)
         pairs = UncertainPairs(central.matrix, spread, precision)
         problem = Problem(central.variables, central.n_observations, central.divisor, bool(squares))
         self._start(pairs, "PCA", self._solve(pairs, problem, rule))
