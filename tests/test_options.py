@@ -151,3 +151,19 @@ def test_iterations_check_their_options(fit):
     for name, value in (("center", 2), ("max_steps", 1.5)):
         with pytest.raises(InputError, match=name):
             fit(FLOATS, 5, **{name: value})
+
+
+@pytest.mark.parametrize("ddof", [None, 0, 2])
+def test_scales_around_gaps_have_the_divisor_of_the_variances(ddof):
+    expected = refpca.pca(TEXTS, 8, scale=True, ddof=ddof, keep=2).decimals
+    fit = refpca.pca_with_gaps(TEXTS, 8, scale=True, ddof=ddof)
+    assert (fit.eigenvalues, fit.scale) == (expected.eigenvalues, expected.scale)
+    assert fit.to_dict()["stationarity"] == "0"
+
+
+def test_an_estimator_is_graded_on_a_file(saved):
+    from sklearn.decomposition import PCA
+
+    from refpca.testing import assert_pca
+
+    assert assert_pca(saved(FRAME), PCA().fit(FLOATS), new_rows=saved(FRAME)).verdict == "pass"

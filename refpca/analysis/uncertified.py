@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from decimal import Decimal
 from fractions import Fraction
-from math import prod
+from math import floor, prod
 from typing import Any
 
 from refpca import formulas as f
@@ -12,7 +12,7 @@ from refpca.analysis.completion import complete
 from refpca.analysis.covariance import Scale, checked_center, squared_scales, variable_names
 from refpca.analysis.options import DEFAULT_DIGITS, whole_number
 from refpca.analysis.pca import pca
-from refpca.data.cells import is_missing
+from refpca.data.cells import exact, is_missing
 from refpca.data.table import Data, cell_chunks, check_aligned, column_names, no_rows
 from refpca.engine.bounds.rounded import brief, decimal_context, decimal_text
 from refpca.engine.bounds.rounding import bits_for
@@ -52,9 +52,12 @@ class UncertifiedFit(Printable, Savable):
             return [self._text(item) for item in value]
         return decimal_text(value, self.digits) if isinstance(value, Decimal) else value
 
+    def _residual_text(self) -> str:
+        return f"{self.stationarity:.2e}" if self.stationarity else "0"
+
     def to_dict(self) -> dict[str, Any]:
         values = {field.name: self._text(getattr(self, field.name)) for field in fields(self)}
-        values["stationarity"] = f"{self.stationarity:.2e}"
+        values["stationarity"] = self._residual_text()
         return {"format_version": FORMAT_VERSION, "certified": False, **values}
 
     def blocks(self) -> Iterator[Block]:
@@ -63,7 +66,7 @@ class UncertifiedFit(Printable, Savable):
             f"Not certified: an iteration towards a local optimum, which {outcome} in "
             f"{counted(self.steps, 'step')}. No digit is proved."
         )
-        residual = "stationarity residual", f"{self.stationarity:.2e}"
+        residual = "stationarity residual", self._residual_text()
         yield Grid(["", "value"], [("objective", self._text(self.objective)), residual])
 
 
@@ -151,6 +154,20 @@ def _observed(rows: Data, cell_weights: Data | None) -> tuple[Dense, Dense]:
     return X, W
 
 
+def _observed_moments(
+    X: Dense, W: Dense, names: Sequence[str], center: bool, ddof: Fraction
+) -> tuple[list[Fraction], list[Fraction]]:
+    """The mean and the variance of each column, over the cells that have any weight."""
+    means, variances, least = [], [], max(2, floor(ddof) + 1)
+    for name, column, weights in zip(names, X.T.rows, W.T.rows, strict=True):
+        seen = [x for x, weight in zip(column, weights, strict=True) if weight]
+        if len(seen) < least:
+            raise InputError(f"column {name} has fewer than {least} observed cells; leave it out")
+        means.append(Fraction(sum(seen), len(seen)) * center)
+        variances.append(sum((x - means[-1]) ** 2 for x in seen) / (len(seen) - ddof))
+    return means, variances
+
+
 def pca_with_gaps(
     rows: Data,
     digits: int = DEFAULT_DIGITS,
@@ -184,14 +201,8 @@ def pca_with_gaps(
     names = variable_names(column_names(rows), p)
     default = 2 if min(n, p) > 2 else 1
     keep = whole_number(default if keep is None else keep, "keep", 1, min(n, p))
-    means: list[Any] = []
-    variances: list[Any] = []
-    for name, column, weights in zip(names, X.T.rows, W.T.rows, strict=True):
-        seen = [x for x, weight in zip(column, weights, strict=True) if weight]
-        if len(seen) < 2:
-            raise InputError(f"column {name} has fewer than 2 observed cells; leave it out")
-        means.append(sum(seen) / len(seen) * center)
-        variances.append(sum((x - means[-1]) ** 2 for x in seen) / (len(seen) - 1))
+    lost = Fraction(1) if ddof is None else exact(ddof, "ddof")
+    means, variances = _observed_moments(X, W, names, center, lost)
     squares = squared_scales(scale, variances, names)
     with working_precision(digits):
         scales = Dense.column(to_decimal(s).sqrt() for s in squares or [Fraction(1)] * p)
@@ -208,7 +219,7 @@ def pca_with_gaps(
         misfit = Z - found.model
         objective = f.dot(W.applyfunc(to_decimal), misfit.multiply_elementwise(misfit)) / 2
         if not regularize and objective > f.squared_norm(Z).scaleb(-digits):
-            _check_bounded(fitted, variances, names, center)
+            _check_bounded(fitted, variances, names, center, lost)
         return GapFit(
             digits,
             _rounded([objective], digits)[0],
@@ -258,12 +269,12 @@ def _least_squares(Z: Dense, W: Dense, keep: int, center: bool, digits: int, ste
 
 
 def _check_bounded(
-    fitted: Dense, variances: Sequence[Fraction], names: Sequence[str], center: bool
+    fitted: Dense, variances: Sequence[Fraction], names: Sequence[str], center: bool, ddof: Fraction
 ) -> None:
     """A projection has less variance than its data, so far more can only come from the gaps."""
     deviations = f.center(fitted) if center else fitted
     for name, column, observed in zip(names, deviations.T.rows, variances, strict=True):
-        variance = Fraction(sum(x * x for x in column)) / (len(column) - 1)
+        variance = Fraction(sum(x * x for x in column)) / (len(column) - ddof)
         if variance > _RUNAWAY * observed > 0:
             raise Undecided(
                 f"plain least squares ran away: it gives {printable(name)} a variance of "
