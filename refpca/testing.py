@@ -30,7 +30,7 @@ from refpca.checking.suite import run_suite
 from refpca.checking.verdict import Verdict
 from refpca.data.cells import FLOAT_TYPES
 from refpca.data.moments import Moments
-from refpca.data.table import Data, Table, check_aligned, float_type, whole_table
+from refpca.data.table import Data, Table, TableSource, check_aligned, float_type, whole_table
 from refpca.errors import InputError
 from refpca.extras import require
 
@@ -133,6 +133,13 @@ def _asserted(verdict: Verdict) -> Verdict:
     return verdict
 
 
+def _for_estimator(rows: Data) -> Data:
+    """Another library cannot read what `refpca.read` gives."""
+    if isinstance(rows, TableSource):
+        return [list(map(float, row)) for row in whole_table(rows).fractions()]
+    return rows
+
+
 def assert_pca(
     X: Data,
     eigenvalues: Any = None,
@@ -169,7 +176,8 @@ def assert_pca(
         Moments.of([[0]] * table.height, weights)  # refuses what a fit would
         masses = Table.from_cells([weights])
     if estimators.is_fitted(model := eigenvalues):
-        eigenvalues, more = None, {**estimators.reply_of(model, X, new_rows), **more}
+        given = (_for_estimator(rows) for rows in (X, new_rows))
+        eigenvalues, more = None, {**estimators.reply_of(model, *given), **more}
         whiten = bool(getattr(model, "whiten", False)) if whiten is None else whiten
         if k is None and isinstance(asked := getattr(model, "n_components", None), Integral):
             k = min(int(asked), table.height, table.width)
