@@ -47,7 +47,7 @@ TRUSTED = {
     "engine/solver.py": SOLVING,
     "engine/eigensystem.py": SOLVING,
     "analysis/diagnostics.py": ["tests/test_everyday.py", "-k", "diagnostics or correlations"],
-    "analysis/nets/energy.py": ["tests/test_nets.py", "-k", "exact or off or limits"],
+    "analysis/nets/energy.py": ["tests/test_nets.py", "-k", "exact or off or limits or last_bit"],
     "reference/intervals.py": REFERENCE,
     "reference/eigenpairs.py": REFERENCE,
     "reference/pca.py": REFERENCE,

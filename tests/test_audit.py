@@ -30,6 +30,7 @@ def test_a_proved_claim_is_not_likened_to_a_refuted_one():
     assert proved == [match for match in refuted if "refuted" not in match] != refuted
 
 
+@pytest.mark.slow
 def test_textbook_claims_get_their_true_verdicts(examples):
     text = (examples / "claims/multivariate.claims").read_text()
     found = claims(text, 60)
@@ -208,6 +209,7 @@ EXPRESSIONS = st.recursive(
 )
 
 
+@pytest.mark.slow
 @fuzzing(250)
 @given(
     EXPRESSIONS,

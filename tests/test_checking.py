@@ -194,6 +194,7 @@ def run_adapter(cli, name, *options):
     return run.status, {case["id"]: case for case in json.loads(run.out)["cases"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["numpy", "numpy-eigh"])
 def test_sound_methods_pass_everything(name, cli):
     status, found = run_adapter(cli, name, "--features", "--dtype", "all")
@@ -201,6 +202,7 @@ def test_sound_methods_pass_everything(name, cli):
     assert {case["verdict"] for case in found.values()} == {"pass"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ADAPTERS)
 def test_each_adapter_declares_its_conventions_rightly(name, cli):
     adapter, only = ADAPTERS[name], "textbook/mixed-10-two,scale/iris,model/moved,model/float32"

@@ -202,6 +202,7 @@ def dies_once(block, marker, parent):
     return block
 
 
+@pytest.mark.slow
 def test_any_dask_partitioning_prints_the_same_even_if_a_worker_dies(tmp_path):
     import dask.array as da
     import dask.dataframe as dd

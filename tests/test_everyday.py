@@ -228,3 +228,10 @@ def test_every_transform_finds_columns_by_name(fitter, cell, write):
     assert fit.transform(refpca.read(write("b,c,a\n7,9,1\n3,4,2\n"))) == expected
     with pytest.raises(InputError, match="add a"):
         fit.transform(pd.DataFrame({"b": [7], "c": [0]}))
+
+
+@pytest.mark.parametrize("fitter,cell", [(refpca.kernel_pca, 4), (refpca.pca, 1j), (refpca.ica, 4)])
+def test_no_fit_scores_a_gap_by_the_means_of_the_new_file(fitter, cell, write):
+    fit = fitter([[1, 5], [2, 1], [cell, 3], [0, 9]])
+    with pytest.raises(InputError, match="no means"):
+        fit.transform(refpca.read(write("a,b\n1,NA\n2,10\n"), missing="mean"))

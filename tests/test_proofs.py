@@ -41,6 +41,7 @@ def test_a_theorem_is_found_by_a_word_of_its_statement(cli):
     assert "least-information-loss" in cli("prove", "Eckart-Young").err
 
 
+@pytest.mark.slow
 def test_everything_checks_out_with_both_witnesses(cli, tmp_path):
     run = cli("prove", "--format", "json")
     results = json.loads(run.out)["results"]

@@ -19,6 +19,7 @@ HOME = Path(__file__).parent.parent / "conformance"
 ANSWERED = [case for case in all_cases() if case.result != "invalid"]
 
 
+@pytest.mark.slow
 def test_the_committed_vectors_are_what_the_builder_makes():
     assert build_vectors() == vector_files()
 

@@ -9,7 +9,6 @@ from refpca.data.floats import reading_floats
 from refpca.data.frames import matched, text_columns
 from refpca.data.moments import observed
 from refpca.data.table import Data, Table, TableSource, column_names, table_chunks
-from refpca.errors import InputError
 from refpca.extras import require
 
 Fills = Sequence[Fraction] | None
@@ -21,23 +20,15 @@ def known_means(covariance: Covariance, fills: Fills) -> Sequence[Fraction]:
     return fills or (covariance.is_centred and covariance.mean) or ()
 
 
-def no_means() -> InputError:
-    return InputError(
-        "this fit did not centre any rows, so it has no means to put in gaps; fill them in, or "
-        'leave those rows out with missing="drop" (--missing drop)'
-    )
-
-
 def fitted_columns(
     rows: Data, covariance: Covariance, fills: Fills, floats: str
 ) -> Iterator[Table]:
     """The rows, in parts. Where they name their columns, the fitted ones are found by name."""
-    rows, order, width = matched(rows, covariance.variables)
+    known = known_means(covariance, fills)
+    rows, order, width = matched(rows, covariance.variables, bool(known))
     rows = reading_floats(rows, floats)
-    means = dict(zip(order, known_means(covariance, fills), strict=False))
+    means = dict(zip(order, known, strict=False))
     if isinstance(rows, TableSource) and rows.fills:
-        if not means:
-            raise no_means()
         rows = rows.refilled(means)
     if fills and not isinstance(rows, Table | TableSource):
         parts = observed(rows, None, "mean", [0], width)

@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from refpca.analysis.new_rows import known_means, no_means
+from refpca.analysis.new_rows import known_means
 from refpca.analysis.result import PCAResult
 from refpca.cli.inputs import add_reading_options, open_files
 from refpca.cli.outputs import ALL_FORMATS, add_output_options, emit
 from refpca.cli.rows import RowOutput, add_row_options
 from refpca.data.files.tables import FileTable
-from refpca.data.frames import are_invented
+from refpca.data.frames import are_invented, no_means
 from refpca.errors import InputError
 from refpca.messages import counted, listing
 from refpca.output.printable import FORMAT_VERSION

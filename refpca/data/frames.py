@@ -7,7 +7,7 @@ from typing import Any
 from refpca.data.cells import is_missing
 from refpca.data.files.headers import holds_numbers
 from refpca.data.files.identifiers import hides_numbers
-from refpca.data.table import Data, Table, column_names, is_dask, whole_table
+from refpca.data.table import Data, Table, TableSource, column_names, is_dask, whole_table
 from refpca.errors import InputError
 from refpca.messages import listing, numbered
 
@@ -83,8 +83,19 @@ def are_invented(names: Sequence[str]) -> bool:
     return list(names) == numbered("x", len(names))
 
 
-def matched(rows: Data, fitted: Sequence[str]) -> tuple[Data, list[int], int]:
+def no_means() -> InputError:
+    return InputError(
+        "this fit has no means to put in gaps, as only a centred PCA of a rational table does; "
+        'fill them in, or leave those rows out with missing="drop" (--missing drop)'
+    )
+
+
+def matched(
+    rows: Data, fitted: Sequence[str], has_means: bool = False
+) -> tuple[Data, list[int], int]:
     """New rows, the places of the fitted columns in them, and the width that they must have."""
+    if isinstance(rows, TableSource) and rows.fills and not has_means:
+        raise no_means()  # the file's own means would make a row's result depend on the others
     given = column_names(rows)
     is_named = not are_invented(fitted) or set(given or ()) == set(fitted)
     if not (is_named and given):
