@@ -294,6 +294,7 @@ def blocks_of(path):
 MARKED = blocks_of(Path(__file__).parent.parent / "benchmarks/claims/pca.txt")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

@@ -212,6 +212,7 @@ def test_each_adapter_declares_its_conventions_rightly(name, cli):
     assert {case["verdict"] for case in found.values()} - {"skipped"} == {"pass"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "case", "diagnosis"),
     [
