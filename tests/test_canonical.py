@@ -110,7 +110,7 @@ def test_the_bound_on_a_basis_has_each_of_its_terms(monkeypatch):
         canonical.canonical_basis(projector, 3, propose)
 
 
-@pytest.mark.parametrize("fault", ["order", "sign", "upper", "length"])
+@pytest.mark.parametrize("fault", ["order", "sign", "upper", "length", "short", "outside"])
 def test_a_wrong_choice_of_basis_is_rejected(fault):
     one = 1 << BITS
     projector = canonical.Projector(Enclosure([[one, 0, 0], [0, one, 0]], 1, F(1, one)), BITS)
@@ -118,6 +118,8 @@ def test_a_wrong_choice_of_basis_is_rejected(fault):
         "order": ([1, 0], [[one, 0], [0, one]]),
         "sign": ([0, 1], [[one, 0], [0, -one]]),
         "upper": ([0, 1], [[one * 3 // 5, one * 4 // 5], [-one * 4 // 5, one * 3 // 5]]),
+        "short": ([0], [[one]]),
+        "outside": ([0, 3], [[one, 0], [0, one]]),
         "length": ([0, 1], [[one, 0], [0, 2 * one]]),
     }[fault]
     assert canonical.canonical_basis(projector, 2, propose_pivots).rows == projector.basis.rows

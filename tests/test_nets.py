@@ -195,9 +195,9 @@ def test_a_picture_of_no_known_kind_is_refused_before_the_table_is_read(name, cl
 def test_the_last_bit_of_a_long_node_decides_a_close_choice(is_ranked):
     tiny = Fraction(1, 3**400)
     cloud = Cloud(Table([[0, 10**6, -(10**6)]], [1]), [Fraction(1)])
-    net = Net(2, width=2, is_ranked=is_ranked)
+    net = Net(3, width=3, is_ranked=is_ranked)
     for nudge, nearest in ((tiny, 1), (-tiny, 0)):
-        nodes = [[Fraction(1, 7) + nudge], [Fraction(-1, 7)]]
+        nodes = [[Fraction(1, 7) + nudge], [Fraction(-1, 7)], [Fraction(10**9)]]
         assert [choice[0] for choice in cloud.choices(net, nodes)] == [nearest, 0, 1]
 
 

@@ -1,6 +1,7 @@
 """Enclosures contain the truth, and a digit is given only where they settle it."""
 
 import itertools
+import operator
 from decimal import Context
 from fractions import Fraction as F
 from math import ceil, floor
@@ -156,3 +157,16 @@ def test_wide_intervals_are_not_rounded():
 @given(st.integers(-400, 400), st.sampled_from([-1, 0, 1]))
 def test_decades_are_exact(exponent, nudge):
     assert rounding.decade(F(10) ** exponent * (1 + F(nudge, 10**30))) == exponent - (nudge < 0)
+
+
+def test_differences_products_and_squares_hold_their_extremes():
+    for a, b, c, d in itertools.product((-7, -2, 3), (3, 5), (-4, 1), (1, 6)):
+        x, y = Interval(a, b, F(2, 3)), Interval(c, d, F(5, 7))
+        for found, operation in ((x - y, operator.sub), (x * y, operator.mul)):
+            corners = [operation(s, t) for s in (x.low, x.high) for t in (y.low, y.high)]
+            assert (found.low, found.high) == (min(corners), max(corners))
+        left, right = Enclosure([[a]], b, x.unit), Enclosure([[c]], d, y.unit)
+        x, y, square = left.entry(0, 0), right.entry(0, 0), left.squared().entry(0, 0)
+        gap = left.minus_exactly(right).entry(0, 0)
+        assert (gap.low, gap.high) == (x.low - y.high, x.high - y.low)
+        assert all(square.low <= end**2 <= square.high for end in (x.low, a * x.unit, x.high))
