@@ -411,3 +411,9 @@ def test_the_squares_that_are_shown_add_up_to_the_difference():
             assert point.value(total) == point.value(
                 link.prover.reifier.expr(facts[derivation.number].poly)
             )
+
+
+@pytest.mark.parametrize("entry", ["n[n]", "v[n + p]", "v[p:p + n]"])
+def test_an_index_that_no_size_admits_is_an_error(entry):
+    with pytest.raises(refpca.InputError, match="reaches outside"):
+        audit(f"X = matrix(n, p)\nv = vector(p)\nclaim({entry} == 0)")

@@ -29,7 +29,7 @@ from refpca.symbolic.kernel.expressions import (
     ones,
     shape_text,
 )
-from refpca.symbolic.kernel.sizes import Dim, plus, terms_of
+from refpca.symbolic.kernel.sizes import Dim, is_negative, plus, terms_of
 
 _OF_SQUARES = ("inverse", "det", "root", "worst")
 _ENTRYWISE = ("sqrt", "recip", "step")
@@ -124,10 +124,7 @@ def descending(column: Expr) -> Statement:
 
 def pick(size: Dim, start: Dim, length: Dim) -> Expr:
     """So many columns of the identity, from column `start` on."""
-    if any(
-        isinstance(own, int) and own < 0
-        for own in (start, plus(length, 1, -1), room(size, start, length))
-    ):
+    if any(map(is_negative, (start, plus(length, 1, -1), room(size, start, length)))):
         raise Meaningless(f"the slice is empty, or reaches outside the size {size}")
     if (start, length) == (0, size):
         return eye(size)

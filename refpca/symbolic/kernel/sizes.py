@@ -24,6 +24,12 @@ def names_in(dim: Dim) -> list[str]:
     return [name for name, _ in terms_of(dim) if name]
 
 
+def is_negative(dim: Dim) -> bool:
+    """Whether it is so for every value of its names, which are at least 1."""
+    terms = terms_of(dim)
+    return sum(count for _, count in terms) < 0 and all(count < 0 for name, count in terms if name)
+
+
 def plus(first: Dim, second: Dim, factor: int = 1) -> Dim:
     """first + factor * second.
 
