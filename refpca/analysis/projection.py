@@ -86,7 +86,7 @@ class Projection:
             if not self.pairs.count:
                 return start.enclosure().T
             axes = self.pairs.axes(bits).scale_columns(self.scale_factors(bits, 1), bits)
-            change = axes.trimmed(bits + 8).T @ scores(bits)
+            change = axes.as_factor(bits).T @ scores(bits)
             return start.enclosure().T + (-change if subtract else change)
 
         columns = self.pairs.settle_rows(

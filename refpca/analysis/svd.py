@@ -68,7 +68,7 @@ class SVDResult(Result):
         if self.rank:
             reciprocals = [root.reciprocal() for root in self._pairs.system.roots(self.rank, bits)]
             right = self._pairs.axes(bits).take(range(self.rank)).scale_rows(reciprocals, bits)
-            left = (right.trimmed(bits + 8) @ columns).in_units(unit)
+            left = (right.as_factor(bits) @ columns).in_units(unit)
         return completed(left, self.rank, self._pairs.count, bits)
 
 

@@ -80,7 +80,7 @@ ENCLOSURE_GUARD_BITS = 96
 """One enclosure of the matrix this much finer than the answer serves all the later ones."""
 CLAIM_MARGIN_BITS = 12
 """How far the residuals may fall short of what the search claims."""
-VECTOR_GUARD_BITS = 16
+VECTOR_GUARD_BITS, FACTOR_GUARD_BITS = 16, 8
 GRAM_GUARD_BITS = 24
 """What mapping the vectors of a wide table back usually costs (workloads: 64 x 6,830)."""
 ENTRIES_WITHIN_MARGIN_BITS = 14

@@ -67,7 +67,7 @@ class GeneralEighResult(GeneralResult, EighResult):
         """Those of a problem with `b`."""
         pairs, reduced = self._pairs, self._pairs.system.matrix
         assert isinstance(reduced, Reduced)
-        found = (pairs.axes(bits) @ reduced.inverse_factor(bits)).trimmed(bits + 8)
+        found = (pairs.axes(bits) @ reduced.inverse_factor(bits)).as_factor(bits)
         turned = [_with_positive_pivot(row, found, pairs.step, bits) for row in found.rows]
         radius = max(own.radius for own in turned)
         return Enclosure([own.rows[0] for own in turned], radius, found.unit)

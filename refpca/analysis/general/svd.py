@@ -60,7 +60,7 @@ class GeneralSVDResult(GeneralResult, SVDResult):
                 right = pairs.axes(bits).take(places)
                 right = right.scale_rows(pairs.inverse_roots(images, bits), bits)
                 columns = real_form(entries.enclose(bits), step).T
-                left = (right.trimmed(bits + 8) @ columns).in_units(left.unit)
+                left = (right.as_factor(bits) @ columns).in_units(left.unit)
             if is_whole:
                 left = completed(left, step * len(images), step * pairs.count, bits, step)
             return conjugated(left, step)

@@ -207,7 +207,7 @@ class KernelResult(Embedding):
         def enclose(bits: int) -> Enclosure:
             inner = centred(self._kernel.between(table, self._table, bits), self._within(bits))
             reciprocals = [root.reciprocal() for root in pairs.system.roots(pairs.count, bits)]
-            return pairs.axes(bits).scale_rows(reciprocals, bits).trimmed(bits + 8) @ inner.T
+            return pairs.axes(bits).scale_rows(reciprocals, bits).as_factor(bits) @ inner.T
 
         return pairs.settle_scores("the scores", enclose, table.height)
 

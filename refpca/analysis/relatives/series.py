@@ -110,7 +110,7 @@ class SSAResult(Result):
         def enclose(bits: int) -> Enclosure:
             part = Enclosure([[0] * self._series.height], 0, whole.unit)
             if chosen:
-                part = self._averaged(self._pairs.axes(bits).take(chosen), bits).trimmed(bits + 8)
+                part = self._averaged(self._pairs.axes(bits).take(chosen), bits).as_factor(bits)
             return whole - part if rest else part
 
         return self._pairs.settle_rows("the series", enclose, [self._places], 32)[0]

@@ -75,7 +75,7 @@ class Reduced(Enclosed):
         finest = self._factor
         if finest is None or finest[0] < bits:
             finest = self._factor = bits, sharpened(self._inverse_factor, bits)
-        return finest[1].trimmed(bits + 8)
+        return finest[1].as_factor(bits)
 
     def _inverse_factor(self, bits: int) -> Enclosure:
         b = self.b.enclose(bits)
@@ -96,7 +96,7 @@ class Reduced(Enclosed):
 
     def _reduced(self, bits: int) -> Enclosure:
         factor = self.inverse_factor(bits)
-        return (factor @ self.a.enclose(bits)).trimmed(bits + 8) @ factor.T
+        return (factor @ self.a.enclose(bits)).as_factor(bits) @ factor.T
 
     def same_rank(self) -> Matrix | None:
         return self.a.same_rank()

@@ -7,6 +7,7 @@ from functools import cached_property
 from math import ceil, gcd, lcm
 from operator import add, mul
 
+from refpca.engine import tuning
 from refpca.engine.bounds.interval import Interval, magnitude, power_of_two
 from refpca.engine.integers.backends import product
 from refpca.engine.integers.bigint import divided, multiplied
@@ -89,6 +90,10 @@ class Enclosure:
         """Drop low bits until the largest entry has at most `bits`."""
         excess = self.length - bits
         return self.in_units(multiplied(self.unit, 1 << excess)) if excess > 0 else self
+
+    def as_factor(self, bits: int) -> "Enclosure":
+        """Trimmed for a product that should be good to so many bits."""
+        return self.trimmed(bits + tuning.FACTOR_GUARD_BITS)
 
     def scale_columns(self, factors: Sequence[Interval], bits: int) -> "Enclosure":
         """Multiply column j by factors[j] >= 0, keeping at least `bits` of each factor."""
