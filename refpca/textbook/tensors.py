@@ -69,4 +69,5 @@ def _cycle(flat: Dense, shape: Sequence[int], iteration: Iteration) -> Iterator[
             others = kronecker(factors[:k] + factors[k + 1 :])
             factors[k] = f.tensor_update(unfolded, others)
         residual = unfoldings[-1] - factors[-1] @ others.T
-        yield Step(tuple(factors), f.squared_norm(residual) / 2)
+        # As a matrix, its norm would be the trace of a very large product.
+        yield Step(tuple(factors), f.squared_norm(Dense.column(residual.entries)) / 2)
