@@ -176,7 +176,7 @@ def _groups(centres: Sequence[int], reaches: Sequence[int]) -> list[range]:
 def certify(symmetric: SymmetricMatrix, proposal: Proposal, accuracy: int) -> Spectrum:
     """Enclose every eigenvalue and invariant subspace.
 
-    Raises Unproved unless the proposal is a full basis with residuals near 2^-accuracy ||S||.
+    Raises Unproved unless the proposal is a full basis with residuals below 2^-accuracy ||S||.
     """
     size, precision = symmetric.size, max(1, index(proposal.precision))
     matrix, form = symmetric.enclose(precision), fastest_form(size, precision)
@@ -187,7 +187,7 @@ def certify(symmetric: SymmetricMatrix, proposal: Proposal, accuracy: int) -> Sp
     bits, places, one = pairs.bits, pairs.places, 1 << pairs.bits
     order = sorted(range(size), key=lambda i: -pairs.centres[i])
     centres, misfits = [pairs.centres[i] for i in order], [misfits[i] for i in order]
-    if max(misfits) << accuracy > size << matrix.length + places:
+    if max(misfits) << accuracy > matrix.largest_row_sum << places:
         raise Unproved("a residual is larger than claimed")
 
     margin = 2 * ceil_sqrt(size)
