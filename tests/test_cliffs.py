@@ -42,13 +42,13 @@ def test_many_near_ties_are_not_taken_for_ties(lies, monkeypatch):
 def test_a_polynomial_must_kill_vectors_that_span():
     matrix, starts = [[1, 0, 0], [0, 1, 0], [0, 0, 2]], [[1, 0, 1], [0, 1, 1]]
     assert minimal_polynomial(matrix, [1, 1, 1], 2) == [1, -3, 2]
-    assert annihilates(matrix, [-3, 2], starts)
-    assert not annihilates(matrix, [-3, 3], starts)
+    assert annihilates(matrix, [-3, 2], starts, [2, 2])
+    assert not annihilates(matrix, [-3, 3], starts, [2, 2])
     assert annihilates(matrix, [-3, 2], starts, [2, 1])
     assert not annihilates(matrix, [-3, 2], starts, [2, 0])
-    assert not annihilates(matrix, [-3, 2], starts[:1])
-    assert not annihilates(matrix, [-1], [[1, 0, 0], [0, 1, 0], [1, 1, 0]])
-    assert not annihilates([[2, 0], [0, 2]], [-2], [[3, 5], [6, 10], [-9, -15]])
+    assert not annihilates(matrix, [-3, 2], starts[:1], [2])
+    assert not annihilates(matrix, [-1], [[1, 0, 0], [0, 1, 0], [1, 1, 0]], [1, 1, 1])
+    assert not annihilates([[2, 0], [0, 2]], [-2], [[3, 5], [6, 10], [-9, -15]], [1, 1, 1])
 
 
 @pytest.mark.parametrize("coef0", [0, 2])

@@ -210,7 +210,8 @@ def _digits(text: str, are_short: bool) -> list[int]:
     """The integer on each line, once its point is taken out."""
     text = text.replace(".", "")
     if are_short and (numpy := at_hand("numpy")):
-        return list(numpy.fromstring(text, numpy.int64, sep="\n").tolist())
+        found: list[int] = numpy.fromstring(text, numpy.int64, sep="\n").tolist()
+        return found
     return list(map(int, text.split()))
 
 

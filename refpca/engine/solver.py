@@ -7,7 +7,7 @@ This file is trusted. The search gets only copies from it, and has no say in wha
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from fractions import Fraction
 from operator import eq
@@ -101,19 +101,16 @@ class Solver:
         self._minimal: list[Polynomial] = []
         self._points: set[Fraction] = set()  # eigenvalues that an earlier spectrum gave exactly
         # One fine enclosure serves the later, coarser ones.
-        spare = tuning.FOCUS_SPARE_BITS * self._is_few(range(self._leading))
-        finest = matrix.enclose(min(bits, max_bits) + tuning.ENCLOSURE_GUARD_BITS + spare // 2)
+        spare = tuning.FOCUS_GUARD_BITS * tuning.is_few(self._leading, matrix.size)
+        finest = matrix.enclose(min(bits, max_bits) + tuning.ENCLOSURE_GUARD_BITS + spare)
         self._searched = _for_the_search(matrix, finest)
         start = (guesser or guess)(self._searched)
         self._state = self._solve(start, Goal(bits, 0, max_bits, range(self._leading)))
 
-    def _is_few(self, rows: Sized) -> bool:
-        return tuning.IDLE_SHARE * len(rows) <= self.matrix.size
-
     def _solve(self, basis: Basis, goal: Goal, before: int = 0) -> _State:
         proposal, accuracy = refine(self._searched, basis, goal)
         # Each round counts as finer than the last, whatever is claimed, so that the cap is reached.
-        focus = frozenset(goal.focus if self._is_few(goal.focus) else ())
+        focus = frozenset(goal.focus if tuning.is_few(len(goal.focus), self.matrix.size) else ())
         least = before if focus else goal.least
         accuracy = min(self.max_bits, max(accuracy, least, tuning.LEAST_ACCURACY))
         while True:
@@ -138,7 +135,9 @@ class Solver:
         if reached >= self.max_bits:
             raise undecided(subject, self.max_bits)
         least = 2 * reached if relative is None else reached + reached // 8 + 16
-        if self._is_few(wider):  # so cheap that they may as well get all their digits
+        if tuning.is_few(
+            len(wider), self.matrix.size
+        ):  # so cheap that they may as well get all their digits
             least = max(least, focus_accuracy)
             goal = Goal(max(relative or 0, self._bits), least, self.max_bits, sorted(wider))
         else:

@@ -71,6 +71,8 @@ IDLE_SHARE, IDLE_MARGIN_BITS = 3, 20
 are (workloads: keep)."""
 FOCUS_SPARE_BITS = 48
 """A finer matrix costs those few rows little, and spares a restart."""
+FOCUS_GUARD_BITS = 24
+"""Added to the first enclosure, so that it serves that finer matrix too."""
 IGNORED_GUARD_BITS = 8
 """Kept in the matrix beyond the accuracy of the rest."""
 
@@ -95,6 +97,11 @@ OPEN_BITS = 2048
 """Beyond twice the bits of the answer, unless `max_bits` is given. The rest is withheld."""
 MOST_CANCELLED_BITS = 10_000
 """How many leading bits may cancel while the entries are computed."""
+
+
+def is_few(rows: int, size: int) -> bool:
+    """Whether so many rows are refined alone."""
+    return IDLE_SHARE * rows <= size
 
 
 def tie_bits(size: int) -> int:

@@ -23,7 +23,7 @@ from refpca.engine.integers.product import Matrix, dot, largest_row_sum, length,
 from refpca.engine.search.elimination import Rows, Sparse
 
 Choice = tuple[int, ...]
-_DECIDING_BITS = 80
+_DECIDING_BITS = 80  # enough that few rows need all the bits, even far from the origin
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def relax(cloud: Cloud, net: Net, nodes: Rows, steps: int | None) -> tuple[Rows,
     The exact loop ends, since a step either lowers the energy or leaves the nodes where they are.
     """
     before: list[Choice] = []
-    for step in count() if steps == _TRIAL_STEPS else track(count(), "moving the nodes"):
+    for step in track(count(), "moving the nodes"):
         chosen = cloud.choices(net, nodes)
         if chosen == before or step == steps:
             break

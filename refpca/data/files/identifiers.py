@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import takewhile
 from math import gcd
 
 from refpca.data.files.decimal_marks import is_number
@@ -70,9 +69,11 @@ def placing_names(names: Collection[str]) -> set[str]:
 
 def _are_pairs(cells: Sequence[str]) -> bool:
     """120/80 and 0/1 are not how anyone writes a fraction."""
-    pairs = [(int(m[1]), int(m[2])) for m in takewhile(bool, map(_PAIR.fullmatch, cells)) if m]
+    if not all(map(_PAIR.fullmatch, cells)):
+        return False
+    pairs = [tuple(map(int, cell.split("/"))) for cell in cells]
     bottoms = {bottom for _, bottom in pairs}
-    if len(pairs) < len(cells) or (len(bottoms) == 1 and min(bottoms) > 1):
+    if len(bottoms) == 1 and min(bottoms) > 1:
         return False
     return any(bottom < 2 or gcd(top, bottom) > 1 for top, bottom in pairs)
 

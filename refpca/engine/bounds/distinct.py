@@ -45,7 +45,7 @@ def _spans(rows: Matrix, size: int) -> bool:
 
 
 def annihilates(
-    matrix: Matrix, coefficients: Sequence[int], starts: Matrix, depths: Sequence[int] = ()
+    matrix: Matrix, coefficients: Sequence[int], starts: Matrix, depths: Sequence[int]
 ) -> bool:
     """True only if f(matrix) = 0, for the monic f with these coefficients after its leading 1.
 
@@ -55,7 +55,7 @@ def annihilates(
     values = starts = [[index(start[j]) for j in range(size)] for start in starts]
     for step, coefficient in enumerate(map(index, coefficients)):
         # Each value is a polynomial in B, times its start.
-        useful = (value for k, value in enumerate(values) if not depths or step < depths[k])
+        useful = (value for value, depth in zip(values, depths, strict=True) if step < depth)
         killed += [[x % _PRIME for x in value] for value in useful]
         values = [
             [y + coefficient * x for y, x in zip(image, start, strict=True)]

@@ -101,8 +101,7 @@ def decimal_text(value: Decimal, digits: int, exponent: int | None = None) -> st
 
 def brief(value: Fraction) -> str:
     """A few digits of a number, for a message."""
-    context = decimal_context(3)
-    return format(context.divide(to_decimal(value.numerator), to_decimal(value.denominator)), "g")
+    return format(rounded_towards(value, 3, ROUND_HALF_EVEN), "g")
 
 
 def rounded_towards(value: Fraction, digits: int, way: str) -> Decimal:

@@ -52,7 +52,7 @@ class Refiner:
     def __init__(self, matrix: Approximable, basis: Basis, goal: Goal) -> None:
         self.matrix, self.goal, self.size = matrix, goal, matrix.size
         self.guard = matrix.size.bit_length()
-        self.may_idle = tuning.IDLE_SHARE * len(goal.focus) <= matrix.size
+        self.may_idle = tuning.is_few(len(goal.focus), matrix.size)
         self.wanted = max(goal.accuracy(tuning.USUAL_GAP_DEPTH), basis.accuracy)
         self.start(basis, self.wanted)
 
